@@ -46,6 +46,9 @@ func NewTrendSpec(s *trend.Series, positions []int, look Look) *Spec {
 			"xAxis": at(s.Stretches[i+1].From), "lineStyle": opts.LineStyle{Color: color}, "label": opts.Label{Formatter: text, Color: color},
 		})
 	}
+	if len(marks.Data) == 0 {
+		marks = nil // ECharts draws nothing at all for marks without data
+	}
 	spec.Option = option(opts.XAxis{Type: "category"}, []opts.YAxis{{Type: "value", Scale: opts.Bool(true)}}, charts.MultiSeries{{
 		Type: "line", Data: values, ConnectNulls: opts.Bool(true), Symbol: look.path(), SymbolSize: 6, ShowSymbol: opts.Bool(len(s.Values) <= fewRuns),
 		ItemStyle: &opts.ItemStyle{Color: look.color()}, LineStyle: &opts.LineStyle{Width: 1.25}, MarkLines: marks,

@@ -35,13 +35,16 @@ export async function visit(site, path, use, options = {}) {
 }
 
 /**
- * Scrolls to each chart in sight, and waits until it is drawn.
+ * Scrolls to each chart in sight, and requires that it has drawn some data.
  * @param {Page} page
  */
 export async function drawCharts(page) {
   for (const plot of await page.locator(".plot:visible").all()) {
     await plot.evaluate((element) => element.scrollIntoView());
-    await plot.locator("svg text").first().waitFor();
+    await plot.locator("svg").waitFor();
+    // Data has a target's colour or a verdict's. Axes and grids have the theme's greys.
+    const marks = plot.locator(`path:is([stroke^="#"], [fill^="#"], [fill*="good"], [fill*="bad"], [fill*="warn"], [fill*="calm"]):not(defs *)`);
+    assert.ok((await marks.count()) > 0, `${page.url()}: ${await plot.getAttribute("aria-label")} is empty`);
   }
 }
 

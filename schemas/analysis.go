@@ -34,6 +34,12 @@ const (
 	CellAdded         CellVerdict = "added"
 	CellRemoved       CellVerdict = "removed"
 	CellNotApplicable CellVerdict = "not_applicable"
+	// CellAccepted is a regression that its author has declared, and that fails nothing.
+	CellAccepted CellVerdict = "accepted"
+	// Between rivals, the candidate is faster (or otherwise better), slower, or tied: known to be within the budget.
+	CellFaster CellVerdict = "faster"
+	CellSlower CellVerdict = "slower"
+	CellTied   CellVerdict = "tied"
 )
 
 // Enum lists the valid values.
@@ -41,6 +47,46 @@ func (CellVerdict) Enum() []string {
 	return []string{
 		"regressed", "improved", "unchanged", "inconclusive", "diverged",
 		"failed", "skipped", "added", "removed", "not_applicable",
+		"accepted", "faster", "slower", "tied",
+	}
+}
+
+// ReasonCode is a cell's reason for programs. Its Reason says the same to people, in words that may change.
+type ReasonCode string
+
+// What an inconclusive cell needs.
+const (
+	NeedsRounds       ReasonCode = "needs_rounds"
+	NeedsInterleaving ReasonCode = "needs_interleaving"
+	NeedsRestarts     ReasonCode = "needs_restarts"
+	NeedsSameMachine  ReasonCode = "needs_same_machine"
+	NeedsFinerClock   ReasonCode = "needs_finer_clock"
+	NeedsOtherBudget  ReasonCode = "needs_other_budget"
+	// NeedsNewBaseline is for a baseline that is far from its own history.
+	NeedsNewBaseline ReasonCode = "needs_new_baseline"
+	// ReasonSlowRounds is for a candidate that is far worse in a minority of its rounds.
+	ReasonSlowRounds  ReasonCode = "slow_rounds"
+	ReasonFailedCalls ReasonCode = "failed_calls"
+)
+
+// Why a cell was not judged, or was judged without its baseline.
+const (
+	ReasonOtherWork       ReasonCode = "other_work"
+	ReasonOtherUnit       ReasonCode = "other_unit"
+	ReasonOtherDirection  ReasonCode = "other_direction"
+	ReasonOtherBasis      ReasonCode = "other_basis"
+	ReasonNoDirection     ReasonCode = "no_direction"
+	ReasonBelowResolution ReasonCode = "below_resolution"
+	ReasonNotRecorded     ReasonCode = "not_recorded"
+	ReasonMissedTarget    ReasonCode = "missed_target"
+)
+
+// Enum lists the valid values.
+func (ReasonCode) Enum() []string {
+	return []string{
+		"needs_rounds", "needs_interleaving", "needs_restarts", "needs_same_machine", "needs_finer_clock", "needs_other_budget",
+		"needs_new_baseline", "slow_rounds", "failed_calls", "other_work", "other_unit", "other_direction", "other_basis",
+		"no_direction", "below_resolution", "not_recorded", "missed_target",
 	}
 }
 
@@ -57,6 +103,12 @@ type Analysis struct {
 	Gate      Gate   `json:"gate"`
 	// ConfidencePct is how often each cell's interval holds its true change.
 	ConfidencePct float64 `json:"confidence_pct"`
+	// SensitivityPct is that of the median gated cell.
+	SensitivityPct *float64 `json:"sensitivity_pct,omitzero"`
+	// Rivals says that the sides are different engines, and that their speed gates nothing.
+	Rivals bool `json:"rivals,omitzero"`
+	// OtherCPU says that the sides ran on different CPU models.
+	OtherCPU bool `json:"other_cpu,omitzero"`
 	// ElapsedSecs is the time that measuring and reporting took, as the caller gave it.
 	ElapsedSecs *float64 `json:"elapsed_secs,omitzero"`
 	// Counts tallies the cells that are not context.
@@ -165,18 +217,20 @@ type Cell struct {
 	Metric          string    `json:"metric"`
 	Unit            string    `json:"unit"`
 	Better          Direction `json:"better"`
-	// Baseline and Candidate are medians over rounds, absent where a side has no
-	// measurement. For paired rounds, Candidate is Baseline moved by the typical
-	// change within a round, which the machine's drift does not disturb.
+	// Baseline and Candidate are medians over rounds, absent where a side has no measurement.
 	Baseline  *float64 `json:"baseline,omitzero"`
 	Candidate *float64 `json:"candidate,omitzero"`
-	// DeltaPct is 100 × (candidate − baseline) / baseline, whichever way is
-	// better. It is absent for a change from zero.
+	// DeltaPct estimates 100 × (candidate − baseline) / baseline, whichever way is better. For paired
+	// rounds it is the typical change within a round. It is absent for a change from zero.
 	DeltaPct *float64 `json:"delta_pct,omitzero"`
 	// DeltaLowPct and DeltaHighPct bound the change, where its noise is known.
 	DeltaLowPct  *float64 `json:"delta_low_pct,omitzero"`
 	DeltaHighPct *float64 `json:"delta_high_pct,omitzero"`
-	BudgetPct    float64  `json:"budget_pct"`
+	// SensitivityPct is the slowdown that would be found nine times in ten.
+	SensitivityPct *float64 `json:"sensitivity_pct,omitzero"`
+	// Ratio is given between rivals.
+	Ratio     *Ratio  `json:"ratio,omitzero"`
+	BudgetPct float64 `json:"budget_pct"`
 	// Guard is absent where BudgetPct says it all.
 	Guard   *Guard      `json:"guard,omitzero"`
 	Verdict CellVerdict `json:"verdict"`
@@ -184,11 +238,34 @@ type Cell struct {
 	Effect Verdict `json:"effect,omitempty"`
 	Method Method  `json:"method,omitempty"`
 	// Reason explains the verdict; for an inconclusive cell, what would decide it.
-	Reason          string `json:"reason,omitempty"`
-	BaselineSpread  Spread `json:"baseline_spread,omitzero"`
-	CandidateSpread Spread `json:"candidate_spread,omitzero"`
+	Reason     string     `json:"reason,omitempty"`
+	ReasonCode ReasonCode `json:"reason_code,omitempty"`
+	// Causes are the functions whose own time grew, most first, where a profile was taken.
+	Causes          []FunctionTime `json:"causes,omitempty"`
+	BaselineSpread  Spread         `json:"baseline_spread,omitzero"`
+	CandidateSpread Spread         `json:"candidate_spread,omitzero"`
 	// Context cells are shown but do not count towards the overall verdict.
 	Context bool `json:"context,omitzero"`
+}
+
+// Ratio is the candidate's figure over the baseline's, with its interval.
+type Ratio struct {
+	Value float64 `json:"value"`
+	Low   float64 `json:"low"`
+	High  float64 `json:"high"`
+}
+
+// FunctionTime is a function's own time on each side, in seconds an operation.
+type FunctionTime struct {
+	Function  string  `json:"function"`
+	Baseline  float64 `json:"baseline"`
+	Candidate float64 `json:"candidate"`
+}
+
+// Goal is a figure that a suite or a source hopes for. It gates only on request.
+type Goal struct {
+	Value float64 `json:"value"`
+	Met   bool    `json:"met"`
 }
 
 // Guard holds the limits on a cell other than its budget in percent.
@@ -198,8 +275,9 @@ type Guard struct {
 	// Points is the budget of a score in hundredths, from which BudgetPct is derived.
 	Points *float64 `json:"points,omitzero"`
 	// Min and Max are absolute targets for the candidate, in the cell's unit.
-	Min *float64 `json:"min,omitzero"`
-	Max *float64 `json:"max,omitzero"`
+	Min  *float64 `json:"min,omitzero"`
+	Max  *float64 `json:"max,omitzero"`
+	Goal *Goal    `json:"goal,omitzero"`
 }
 
 // Spread describes one side's measurements: its single calls where they were

@@ -21,10 +21,13 @@ func (c *Cell) Measured() bool { return c.Method != "" }
 // Worsening is the cell's change as the logarithm of a ratio, positive when
 // the candidate is worse. It is infinite for a change from or to zero.
 func (c *Cell) Worsening() float64 {
-	if c.Baseline == nil || c.Candidate == nil || *c.Baseline == *c.Candidate {
+	if c.Baseline == nil || c.Candidate == nil || c.DeltaPct == nil && *c.Baseline == *c.Candidate {
 		return 0
 	}
-	change := math.Log1p(math.Max(-1, (*c.Candidate-*c.Baseline)/math.Abs(*c.Baseline)))
+	change := math.Copysign(math.Inf(1), *c.Candidate-*c.Baseline)
+	if c.DeltaPct != nil {
+		change = math.Log1p(math.Max(-1, *c.DeltaPct/100))
+	}
 	if c.Better == Higher {
 		return -change
 	}
@@ -34,8 +37,8 @@ func (c *Cell) Worsening() float64 {
 // CellVerdicts lists the verdicts, the most pressing first.
 func CellVerdicts() []CellVerdict {
 	return []CellVerdict{
-		CellDiverged, CellFailed, CellRegressed, CellInconclusive, CellRemoved,
-		CellNotApplicable, CellImproved, CellAdded, CellSkipped, CellUnchanged,
+		CellDiverged, CellFailed, CellRegressed, CellAccepted, CellSlower, CellFaster, CellInconclusive, CellRemoved,
+		CellNotApplicable, CellImproved, CellAdded, CellSkipped, CellTied, CellUnchanged,
 	}
 }
 
@@ -59,7 +62,7 @@ func (a *Analysis) WorstFirst(keep func(*Cell) bool) []*Cell {
 			group++
 		}
 		size := c.Worsening()
-		if c.Verdict == CellImproved {
+		if c.Verdict == CellImproved || c.Verdict == CellFaster {
 			size = -size
 		}
 		kept = append(kept, ranked{c, i, group*len(verdicts) + slices.Index(verdicts, c.Verdict), size})

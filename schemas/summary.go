@@ -18,6 +18,8 @@ type Summary struct {
 	DivergencePolicy    string   `json:"divergence_policy"`
 	GatedMetric         string   `json:"gated_metric"`
 	ElapsedSecs         *float64 `json:"elapsed_secs,omitzero"`
+	// SensitivityPct is the slowdown that the median gated cell would show nine times in ten.
+	SensitivityPct *float64 `json:"sensitivity_pct,omitzero"`
 	// ComparableCells counts the gated cells that were measured on both sides and judged.
 	ComparableCells int `json:"comparable_cells"`
 	RegressedCells  int `json:"regressed_cells"`

@@ -61,13 +61,15 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or input, 3 not compara
 			if err := a.writeAnalysis(analysis, &f); err != nil {
 				return err
 			}
-			return verdictExit(analysis.Verdict, f.failOn)
+			return verdictExit(analysis, f.failOn)
 		},
 	}
 	f.add(cmd)
 	flags := cmd.Flags()
 	choiceFlag(cmd, &f.format, "format", "what to print", "text", "markdown", "html", "json")
-	choiceFlag(cmd, &f.failOn, "fail-on", "the mildest verdict that exits 1; never exits 0 for any verdict", "regressed", "advisory", "never")
+	choiceFlag(cmd, &f.failOn, "fail-on", "the mildest verdict that exits 1; inconclusive adds any undecided cell",
+		"regressed", "advisory", "inconclusive", "never")
+	flags.BoolVar(&f.options.GateGoals, "gate-goals", false, "fail when a suite's own goal is missed")
 	choiceFlag(cmd, &f.options.DivergencePolicy, "divergence-policy", "whether answers that differ fail the comparison", compare.DivergenceGate, compare.DivergenceAdvisory)
 	flags.BoolVar(&f.options.Strict, "strict", false, "refuse, with exit code 3, unless every workload, policy and answer is known to match")
 	flags.Var(optionalNumber{&f.options.ElapsedSecs, "s"}, "elapsed-secs", "the `seconds` that measuring took, to show in the report")
@@ -185,13 +187,16 @@ func writeJSONFile(path string, value any) error {
 	return atomicfile.WriteFunc(path, func(w io.Writer) error { return writeJSON(w, value) })
 }
 
-func verdictExit(verdict schemas.Verdict, failOn string) error {
+func verdictExit(analysis *schemas.Analysis, failOn string) error {
+	verdict := analysis.Verdict
 	switch {
 	case failOn == "never":
 		return nil
 	case verdict == schemas.VerdictNotComparable:
 		return exitNotComparable
-	case verdict == schemas.VerdictRegressed, verdict == schemas.VerdictAdvisory && failOn == "advisory":
+	case verdict == schemas.VerdictRegressed, verdict == schemas.VerdictAdvisory && failOn != "regressed":
+		return exitRegressed
+	case failOn == "inconclusive" && analysis.Counts[schemas.CellInconclusive] > 0:
 		return exitRegressed
 	}
 	return nil

@@ -122,13 +122,15 @@ func cellSign(verdict schemas.CellVerdict) sign {
 	switch verdict {
 	case schemas.CellRegressed, schemas.CellFailed:
 		return badSign
-	case schemas.CellImproved:
+	case schemas.CellImproved, schemas.CellFaster:
 		return goodSign
 	case schemas.CellInconclusive:
 		return sign{"warn", "?"}
 	case schemas.CellDiverged:
 		return sign{"odd", "≠"}
-	case schemas.CellUnchanged:
+	case schemas.CellSlower, schemas.CellAccepted:
+		return sign{"warn", "▼"}
+	case schemas.CellUnchanged, schemas.CellTied:
 		return sign{"calm", "="}
 	case schemas.CellAdded:
 		return sign{"calm", "+"}

@@ -59,6 +59,9 @@ func (c *comparison) conclude(refusal string) {
 			c.Headline += fmt.Sprintf(", and %d improved", improved)
 		}
 	}
+	if accepted := c.Counts[schemas.CellAccepted]; accepted > 0 {
+		c.Headline += fmt.Sprintf("; %s regressed and accepted", cells(accepted))
+	}
 	c.Headline = strings.TrimSuffix(c.Headline, ".") + "."
 	c.Geomeans = geomeans(c.Cells)
 }

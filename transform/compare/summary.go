@@ -16,7 +16,7 @@ func Summarize(a *schemas.Analysis) *schemas.Summary {
 		BaselineLabel: a.Baseline.Label, CandidateLabel: a.Candidate.Label, Slug: a.Slug,
 		BudgetProfile: a.Gate.BudgetProfile, DivergencePolicy: a.Gate.DivergencePolicy, GatedMetric: a.GatedMetrics(),
 		ElapsedSecs: a.ElapsedSecs, Counts: a.Counts, RegressedCells: a.Counts[schemas.CellRegressed], Warnings: a.Warnings,
-		PerTier: []schemas.TierTotals{}, DivergedOps: []string{}, WorstOffenders: []schemas.Offender{},
+		SensitivityPct: a.SensitivityPct, PerTier: []schemas.TierTotals{}, DivergedOps: []string{}, WorstOffenders: []schemas.Offender{},
 	}
 	if a.Verdict == schemas.VerdictNotComparable {
 		s.NotComparableReason = strings.TrimPrefix(a.Headline, notComparable)
@@ -70,7 +70,9 @@ func countCase(t *schemas.Totals, tally schemas.Counts) {
 	}{
 		{schemas.CellDiverged, &t.Diverged}, {schemas.CellRegressed, &t.Regressed}, {schemas.CellFailed, &t.Failed},
 		{schemas.CellInconclusive, &t.Inconclusive}, {schemas.CellRemoved, &t.Removed}, {schemas.CellNotApplicable, &t.NotApplicable},
-		{schemas.CellImproved, &t.Pass}, {schemas.CellUnchanged, &t.Pass}, {schemas.CellAdded, &t.Added}, {schemas.CellSkipped, &t.Skipped},
+		{schemas.CellImproved, &t.Pass}, {schemas.CellUnchanged, &t.Pass}, {schemas.CellAccepted, &t.Pass},
+		{schemas.CellFaster, &t.Pass}, {schemas.CellSlower, &t.Pass}, {schemas.CellTied, &t.Pass},
+		{schemas.CellAdded, &t.Added}, {schemas.CellSkipped, &t.Skipped},
 	} {
 		if tally[bucket.verdict] > 0 {
 			*bucket.count++

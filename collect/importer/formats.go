@@ -12,6 +12,7 @@ import (
 	"benchpub/collect/importer/falkor"
 	"benchpub/collect/importer/gobench"
 	"benchpub/collect/importer/harness"
+	"benchpub/collect/importer/js"
 	"benchpub/collect/importer/rust"
 	"benchpub/collect/importer/table"
 	"benchpub/collect/importer/upstream"
@@ -53,6 +54,7 @@ func formats() []format {
 		{name: "hyperfine-csv", read: harness.ReadHyperfineCSV, line: harness.IsHyperfineHeader},
 		{name: "benchmarkdotnet", read: harness.ReadDotNet, keys: []string{"HostEnvironmentInfo", "Benchmarks/Statistics"}},
 		{name: "k6", read: harness.ReadK6, keys: []string{"root_group", "metrics/iterations", "metrics/iteration_duration", "metrics/http_req_duration"}},
+		{name: "vitest", read: js.ReadVitest, keys: []string{"files/filepath+files/groups", "testResults/assertionResults"}},
 		{name: "clickbench", read: harness.ReadClickBench, keys: []string{"system+result", "load_time+result"}},
 		{name: "gab", read: action.ReadCustom(""), keys: []string{"name+value"}},
 		{name: "gab-smaller", read: action.ReadCustom(schemas.Lower)},

@@ -28,6 +28,7 @@ func FuzzHyperfineCSV(f *testing.F)     { fuzzFile(f, "hyperfine-csv", "hyperfin
 func FuzzHyperfineTargets(f *testing.F) { fuzzFile(f, "hyperfine-targets", "hyperfine") }
 func FuzzDotNet(f *testing.F)           { fuzzFile(f, "benchmarkdotnet", "benchmarkdotnet") }
 func FuzzK6(f *testing.F)               { fuzzFile(f, "k6", "k6") }
+func FuzzVitest(f *testing.F)           { fuzzFile(f, "vitest", "vitest") }
 func FuzzClickBench(f *testing.F)       { fuzzFile(f, "clickbench", "clickbench") }
 func FuzzActionCustom(f *testing.F)     { fuzzFile(f, "gab", "gab") }
 func FuzzActionHistory(f *testing.F)    { fuzzFile(f, "gab-history", "gab-history") }

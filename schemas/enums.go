@@ -51,10 +51,12 @@ const (
 	CauseOutOfMemory Cause = "out_of_memory"
 	// CauseLost means that the target died or could not be reached.
 	CauseLost Cause = "lost"
+	// CauseIdentical goes with the status skipped: both sides of a check are the same code, so it is unchanged without measuring.
+	CauseIdentical Cause = "identical"
 )
 
 // Enum lists the valid values.
-func (Cause) Enum() []string { return []string{"wrong_answer", "out_of_memory", "lost"} }
+func (Cause) Enum() []string { return []string{"wrong_answer", "out_of_memory", "lost", "identical"} }
 
 // UnmarshalText refuses an unknown cause.
 func (c *Cause) UnmarshalText(text []byte) error { return parseEnum(c, c.Enum(), text) }

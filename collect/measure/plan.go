@@ -97,6 +97,9 @@ type Step[S Session] struct {
 	// Run measures one round, counted from zero. After an error the step is not
 	// run again on that target; see Failure for the kinds.
 	Run func(ctx context.Context, session S, round int) (Outcome, error)
+	// Due, if set, announces each round that the step takes part in, before any step of its
+	// batch runs. A suite that measures several steps with one process learns from it which remain.
+	Due func(round int)
 }
 
 // AnyStage is a Stage of any session type.
@@ -111,7 +114,9 @@ func (s Stage[S]) erased() Stage[Session] {
 		run := func(ctx context.Context, session Session, round int) (Outcome, error) {
 			return step.Run(ctx, session.(S), round)
 		}
-		out.Steps = append(out.Steps, Step[Session]{step.Case, step.Params, step.Metrics, step.Rounds, step.MostRounds, step.Timeout, run})
+		out.Steps = append(out.Steps, Step[Session]{
+			step.Case, step.Params, step.Metrics, step.Rounds, step.MostRounds, step.Timeout, run, step.Due,
+		})
 	}
 	return out
 }

@@ -101,6 +101,11 @@ func (b *batch) run(ctx context.Context) error {
 	for len(b.trials) > 0 {
 		start := time.Now()
 		for _, t := range b.trials {
+			if t.step.Due != nil {
+				t.step.Due(t.rounds)
+			}
+		}
+		for _, t := range b.trials {
 			if err := b.playRound(ctx, t); err != nil {
 				return err
 			}

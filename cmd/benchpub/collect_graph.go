@@ -38,14 +38,19 @@ server's graph is measured as it is, and is replaced only with --generate.`,
 	flags.BoolVar(&f.RequireOracle, "require-oracle", false, "refuse a bundle that has no recorded effects of its writes")
 	warmup := addClosedLoopFlags(f)
 	simulate := addMixedRunFlags(f)
-	addServerFlags(f)
+	addFleetFlags(cmd, &f.Fleet)
+	flags.StringVar(&f.MetricsListen, "metrics-listen", "", "serve Prometheus metrics during the run at this `address`, such as 127.0.0.1:8080")
+	printProfile := addPrintProfileFlag(cmd)
 	readUpstreamKeys(a, cmd)
 	return suiteCommand(a, cmd, suite{plan: func(ctx context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
 		options, err := f.options()
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
-		} else if *list {
+		case *list:
 			return nil, graph.List(a.stdout, options.Selection)
+		case *printProfile:
+			return nil, graph.Profiles().Print(a.stdout, options.Profile)
 		}
 		if flags.Changed("warmup") {
 			options.Policy.Warmup = warmup
@@ -78,19 +83,6 @@ func addMixedRunFlags(f *graphFlags) (simulate *float64) {
 	f.addMix()
 	flags.StringVar(&f.QueriesFile, "queries-file", "", "stream the mix from this `file`; see benchpub graph queries")
 	return flags.Float64("simulate", 0, "contact no engine and sleep this many `ms` for each request, to see what rate the client holds")
-}
-
-func addServerFlags(f *graphFlags) {
-	flags := f.cmd.Flags()
-	flags.StringArrayVar(&f.Settings, "set", nil, "a setting of the engines that benchpub starts, as `[LABEL:]NAME=VALUE`")
-	flags.Uint32Var(&f.MemoryMB, "memory-mb", 0, "the `MB` that Neo4j divides between heap and page cache (default 2048)")
-	flags.StringVar(&f.ServerCPUs, "server-cpus", "", "pin the engines that benchpub starts to this `list` of CPUs, such as 0-3")
-	flags.StringVar(&f.ClientCPUs, "client-cpus", "", "pin benchpub itself to this `list` of CPUs, and by default the engines to the rest")
-	flags.IntVar(&f.ClientThreads, "client-threads", 0, "run the client on `N` threads (default: one for each of its CPUs)")
-	flags.StringArrayVar(&f.Images, "server-image", nil, "record the image that a server runs, as `[LABEL=]IMAGE`")
-	flags.StringArrayVar(&f.PIDs, "server-pid", nil, "sample the CPU and memory of a running server on this machine, as `[LABEL=]PID`")
-	flags.StringArrayVar(&f.Cgroups, "server-cgroup", nil, "the same for a container, as `[LABEL=]FOLDER` of its cgroup")
-	flags.StringVar(&f.MetricsListen, "metrics-listen", "", "serve Prometheus metrics during the run at this `address`, such as 127.0.0.1:8080")
 }
 
 // readUpstreamKeys lets --config read a synthetic-bench.toml, whose other keys are already our flags' names.

@@ -36,7 +36,8 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 	var options rdf.Options
 	var writeTo string
 	flags := cmd.Flags()
-	choiceFlag(cmd, &options.Profile, "profile", "the size of the run", rdf.ProfileNames()...)
+	addProfileFlag(cmd, &options.Profile, rdf.Profiles().Names)
+	printProfile := addPrintProfileFlag(cmd)
 	flags.StringSliceVar(&options.Scales, "scale", nil, "the `sizes` of the generated graph: "+strings.Join(shop.ScaleNames(), ", ")+" (default: the profile's)")
 	completeFlag(cmd, "scale", shop.ScaleNames)
 	flags.StringSliceVar(&options.Cases, "case", nil, "measure only these `cases`, by name or first word, such as read,q3")
@@ -46,12 +47,14 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 	flags.StringArrayVar(&options.Queries, "queries", nil, "your own queries: a file, or a folder of .rq and .ru files; repeat the `path` for more")
 	flags.IntVar(&options.Samples, "samples", 3, "the `number` of warm calls in each round")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "stop any one operation after this `long`")
-	flags.Int64Var(&options.MemoryMB, "memory-mb", 0, "stop an engine that grows past this many `MiB` (default: three quarters of the machine's)")
-	flags.StringArrayVar(&options.Settings, "set", nil, "one of a started server's own settings, as `NAME=VALUE`; repeatable")
+	addFleetFlags(cmd, &options.Fleet)
 	flags.StringVar(&options.Restart, "restart", "", "start the engine anew for each `query|round` (default: round in dev, else query)")
 	flags.StringVar(&writeTo, "write-data", "", "save the generated graph and the queries in this `folder`, and measure nothing")
 	commandLineOnly(cmd, "write-data")
 	plan := func(_ context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
+		if *printProfile {
+			return nil, rdf.Profiles().Print(a.stdout, options.Profile)
+		}
 		if options.Restart != "" {
 			if err := suggest.Check("--restart", options.Restart, []string{rdf.RestartQuery, rdf.RestartRound}); err != nil {
 				return nil, err

@@ -23,7 +23,7 @@ type graphFlags struct {
 func newGraphFlags(cmd *cobra.Command) *graphFlags {
 	f, flags := &graphFlags{cmd: cmd}, cmd.Flags()
 	flags.SortFlags = false
-	choiceFlag(cmd, &f.Profile, "profile", "the dataset and the defaults of the other flags", graph.ProfileNames()...)
+	addProfileFlag(cmd, &f.Profile, graph.Profiles().Names)
 	f.optionalChoice(&f.Dataset, "dataset", "the graph (default: the profile's)", graph.DatasetNames()...)
 	flags.StringArrayVar(&f.Files, "dataset-file", nil, "read the graph from this `file` or URL, as Cypher or SNAP's tables; repeat it for several")
 	choiceFlag(cmd, &f.form, "dataset-form", "the form in which Pokec is downloaded", "cypher", "snap")

@@ -13,6 +13,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -202,4 +203,10 @@ func (r *Recipe) String() string { return strings.TrimSuffix(r.Name+"@"+r.Versio
 func (r *Recipe) Describe(info *schemas.Target) {
 	info.Engine, info.Version, info.Groups = r.Name, r.Version, r.Groups
 	info.Facts = vars{}.with(info.Facts).with(r.Facts)
+}
+
+// TakesSettings reports whether Options.Settings reach the engine.
+func (r *Recipe) TakesSettings() bool {
+	texts := slices.Concat(r.Start.Command, slices.Collect(maps.Values(r.Start.Templates)), slices.Collect(maps.Values(r.Start.Env)))
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, "{setting") })
 }

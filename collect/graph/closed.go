@@ -156,7 +156,7 @@ func (l level) worker(s *subject, conn driver.Conn, index int, sc script, misses
 		worker.Call = func(ctx context.Context, call int) error {
 			start := time.Now()
 			err := unwatched(ctx, call)
-			s.monitor.Observe(s.target.Label, l.op.Name, index, time.Since(start), err)
+			s.monitor.Observe(s.Label, l.op.Name, index, time.Since(start), err)
 			return err
 		}
 	}

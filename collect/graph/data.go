@@ -16,7 +16,6 @@ const Generated = "generated"
 
 // Data chooses the graph. What it leaves out comes from the profile.
 type Data struct {
-	Profile string
 	Dataset string
 	// Files are local copies or mirrors of the dataset, or without one, any graph in its formats.
 	Files []string
@@ -39,12 +38,8 @@ func (d Data) shapesGenerator() bool { return d.Nodes != 0 || d.Edges != 0 || d.
 
 func (d Data) chosen() bool { return d.shapesGenerator() || d.Dataset != "" || len(d.Files) > 0 }
 
-func (d Data) open(ctx context.Context, seed uint64, log io.Writer) (*dataset.Graph, error) {
-	p, err := findProfile(d.Profile)
-	if err != nil {
-		return nil, err
-	}
-	name := cmp.Or(d.Dataset, p.dataset)
+func (d Data) open(ctx context.Context, p *Profile, seed uint64, log io.Writer) (*dataset.Graph, error) {
+	name := cmp.Or(d.Dataset, p.Dataset)
 	if err := suggest.Check("dataset", name, DatasetNames()); err != nil {
 		return nil, err
 	}

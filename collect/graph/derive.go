@@ -17,10 +17,10 @@ const kneeShare = 0.9
 // derive adds each sweep's knee and each level's compilation time.
 func (s *suite) derive(records []schemas.Record) []schemas.Record {
 	knees := findKnees(records)
-	for _, subject := range s.fleet.subjects {
+	for _, subject := range s.servers.subjects {
 		var unsaturated []string
 		for _, knee := range knees {
-			if knee.Target == subject.target.Label && !knee.OK() && !slices.Contains(unsaturated, knee.Case) {
+			if knee.Target == subject.Label && !knee.OK() && !slices.Contains(unsaturated, knee.Case) {
 				unsaturated = append(unsaturated, knee.Case)
 			}
 		}

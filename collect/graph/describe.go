@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"strconv"
 
-	"benchpub/collect/engine"
 	"benchpub/collect/graph/driver"
 	"benchpub/schemas"
 )
@@ -17,7 +16,7 @@ func (s *subject) report(code string, severe bool, format string, args ...any) {
 }
 
 func (s *subject) reportOn(name, code string, severe bool, format string, args ...any) {
-	s.target.Report(schemas.Finding{Code: code, Message: fmt.Sprintf(format, args...), Case: name, Severe: severe})
+	s.Report(schemas.Finding{Code: code, Message: fmt.Sprintf(format, args...), Case: name, Severe: severe})
 }
 
 // describe puts what the server says of itself in the manifest, with the doubts that it raises.
@@ -26,31 +25,23 @@ func (s *subject) describe() {
 		return
 	}
 	server := s.server
-	s.target.Describe(func(info *schemas.Target) {
-		if s.instance != nil {
-			s.instance.Describe(info)
-		} else if recipe, err := engine.Lookup(server.Engine); err == nil {
-			recipe.Describe(info)
-			delete(info.Facts, "licence") // a running server may be another edition
-		}
+	if s.Attached() {
+		s.Identify(server.Engine, server.Version)
+	}
+	s.Describe(func(info *schemas.Target) {
+		s.engine.Describe(info)
 		info.Version = server.Version
 		maps.Copy(info.Settings, server.Settings)
 		maps.Copy(info.Facts, server.Facts)
 		info.Settings["client_threads"] = strconv.Itoa(runtime.GOMAXPROCS(0))
-		if s.ClientCPUs != "" {
-			info.Settings["client_cpus"] = s.ClientCPUs
-		}
-		if s.image != "" {
-			info.Facts["image"] = s.image
-		}
 	})
 	s.version = server.Engine + " " + cmp.Or(server.Version, "of an unknown version")
 	if server.Version == driver.PlaceholderVersion {
 		s.report("placeholder_version", false, "FalkorDB reports the placeholder version 999999, as untagged builds do. Use a tagged image, or identify the build with --server-image.")
 	}
 	for _, other := range s.subjects {
-		if other != s && other.version == s.version && other.image == s.image && server.Version != "" {
-			s.report("identical_versions", false, "It runs the identical version as %s, %s, so a difference comes from settings, data or noise.", other.target.Label, s.version)
+		if other != s && other.version == s.version && other.Image == s.Image && server.Version != "" {
+			s.report("identical_versions", false, "It runs the identical version as %s, %s, so a difference comes from settings, data or noise.", other.Label, s.version)
 			break
 		}
 	}

@@ -72,7 +72,7 @@ func (s *suite) mixShapes(catalog, picked shape.Catalog) (shape.Catalog, error) 
 	}
 	mixed := slices.Clone(picked)
 	if !slices.ContainsFunc(picked, func(each *shape.Shape) bool { return each.Kind == shape.Read || each.Kind == shape.Operation }) {
-		tier := s.profile.mix.tier
+		tier := s.profile.Mix.Tier
 		if o.QueryProfile != "" {
 			tier = shape.Full
 		}
@@ -91,7 +91,7 @@ func (s *suite) mixShapes(catalog, picked shape.Catalog) (shape.Catalog, error) 
 
 func (s *suite) drawQueries(ctx context.Context, shapes shape.Catalog, path string) error {
 	header := workload.Header{
-		Seed: s.request.Seed, Queries: cmp.Or(s.options.Queries, s.profile.mix.queries), WriteRatio: s.options.WriteRatio,
+		Seed: s.request.Seed, Queries: cmp.Or(s.options.Queries, s.profile.Mix.Queries), WriteRatio: s.options.WriteRatio,
 		Dataset: s.manifest.Dataset.Hash, Shapes: shapes,
 	}
 	return workload.Mix{Header: header, People: s.people, Corpus: s.corpus(), Oracle: s.oracle}.Write(ctx, path)

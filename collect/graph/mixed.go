@@ -31,10 +31,10 @@ type schedule struct {
 }
 
 func (s *suite) schedule(name string) schedule {
-	defaults := s.profile.mix
+	defaults := s.profile.Mix
 	return schedule{
-		queryFile: s.queries, name: name, rate: cmp.Or(s.options.Rate, defaults.rate), parallel: cmp.Or(s.options.Parallel, defaults.parallel),
-		policy: s.options.Policy.Over(shape.Policy{ServerTimeoutMS: defaults.timeoutMS}.Over(shape.Policy{})),
+		queryFile: s.queries, name: name, rate: cmp.Or(s.options.Rate, defaults.Rate), parallel: cmp.Or(s.options.Parallel, defaults.Parallel),
+		policy: s.options.Policy.Over(shape.Policy{ServerTimeoutMS: defaults.TimeoutMS}.Over(shape.Policy{})),
 	}
 }
 
@@ -89,7 +89,7 @@ func (s *suite) mixedStep() measure.Step[*subject] {
 	}
 	// One pass says all that there is to say of a single target.
 	if s.request.Rounds == 0 {
-		if step.Rounds = s.profile.mix.rounds; len(s.request.Targets) == 1 {
+		if step.Rounds = s.profile.Mix.Rounds; len(s.request.Targets) == 1 {
 			step.Rounds = 1
 		}
 	}
@@ -121,12 +121,12 @@ func (m *mixedRound) run(ctx context.Context) (outcome measure.Outcome, err erro
 	for i := range workers {
 		workers[i] = m.worker(i)
 	}
-	usage := watchUsage(s.sampler)
+	usage := watchUsage(s.engine.Sampler)
 	load, err := m.offer(ctx, workers, func(shape int) bool { return m.queries[shape] == nil })
 	if err != nil {
 		return outcome, err
 	}
-	outcome.Readings = append(m.readings(load, s.target), usage()...)
+	outcome.Readings = append(m.readings(load, s.Target), usage()...)
 	outcome.Readings = append(outcome.Readings, m.perQuery(load, m.missing)...)
 	switch failed := load.Errors + load.Timeouts; {
 	case failed == load.Latency.Count():
@@ -142,7 +142,7 @@ func (m *mixedRound) run(ctx context.Context) (outcome measure.Outcome, err erro
 }
 
 // oracleFitsAll reports whether every target holds just the graph that the file's answers were computed from.
-func (f *fleet) oracleFitsAll() bool {
+func (f *servers) oracleFitsAll() bool {
 	return f.loading.Graph != nil && !slices.ContainsFunc(f.subjects, func(s *subject) bool { return s.foreign })
 }
 
@@ -177,7 +177,7 @@ func (m *mixedRound) setUp(ctx context.Context) error {
 }
 
 // lackedByAny says why a shape cannot run on one of the targets. It is then left out on all, so that they do the same work.
-func (f *fleet) lackedByAny(ctx context.Context, sh *shape.Shape) error {
+func (f *servers) lackedByAny(ctx context.Context, sh *shape.Shape) error {
 	for _, s := range f.subjects {
 		if s.server == nil || !s.ready {
 			continue
@@ -187,7 +187,7 @@ func (f *fleet) lackedByAny(ctx context.Context, sh *shape.Shape) error {
 			s.lacks[sh] = cmp.Or(err, s.checkCapability(ctx, sh, sh.In(s.server.Engine)))
 		}
 		if errors.As(s.lacks[sh], new(*measure.Failure)) {
-			return measure.Skipped("on %s %w", s.target.Label, s.lacks[sh])
+			return measure.Skipped("on %s %w", s.Label, s.lacks[sh])
 		}
 	}
 	return nil
@@ -215,7 +215,7 @@ func (m *mixedRound) worker(index int) measure.OpenWorker[workload.Request] {
 		},
 		After: func(ctx context.Context, request workload.Request, latency time.Duration, err error) error {
 			sh := m.Shapes[request.Shape]
-			if s.monitor.Observe(s.target.Label, sh.Name, index, latency, err); err != nil {
+			if s.monitor.Observe(s.Label, sh.Name, index, latency, err); err != nil {
 				return m.survive(ctx, index, sh.Name, err)
 			} else if !m.checked() {
 				return nil
@@ -248,7 +248,7 @@ func (m *mixedRound) survive(ctx context.Context, index int, name string, cause 
 	}
 	conn, err := s.server.Dial(ctx)
 	if err != nil {
-		return measure.Lost("it stopped answering during the mixed run: %w", s.explain(ctx, err))
+		return s.unreachable(ctx, fmt.Errorf("it stopped answering during the mixed run: %w", err))
 	}
 	s.conns[index].Close()
 	s.conns[index] = conn

@@ -12,6 +12,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"benchpub/collect/graph/monitor"
 	"benchpub/collect/graph/oracle"
@@ -22,8 +23,11 @@ import (
 	"benchpub/schemas"
 )
 
+const suiteName = "graph"
+
 // Options are the flags of collect graph.
 type Options struct {
+	Profile string
 	Data
 	Selection
 	Servers
@@ -42,8 +46,8 @@ type Options struct {
 type suite struct {
 	options Options
 	request measure.Request
-	profile profile
-	fleet   *fleet
+	profile *Profile
+	servers *servers
 	work    *workload.Workload
 	people  shape.Population
 	oracle  *oracle.Oracle
@@ -57,8 +61,8 @@ type suite struct {
 
 func newSuite(request measure.Request, options Options) (_ *suite, err error) {
 	s := &suite{options: options, request: request, work: new(workload.Workload), nonce: fmt.Sprintf("%012x", rand.Uint64()>>16)}
-	s.manifest = schemas.Manifest{Suite: "graph", Profile: options.Profile, Notes: []string{"graph/method", "graph/asymmetries"}}
-	s.profile, err = findProfile(options.Profile)
+	s.manifest = schemas.Manifest{Suite: suiteName, Notes: []string{"graph/method", "graph/asymmetries"}}
+	s.profile, s.manifest.Profile, err = Profiles().Load(options.Profile)
 	return s, err
 }
 
@@ -79,18 +83,21 @@ func Plan(ctx context.Context, request measure.Request, options Options) (plan *
 	if options.Simulate != nil {
 		return s.planSimulation(ctx)
 	}
-	if s.fleet, err = newFleet(request.Targets, options.Servers, request.Log); err != nil {
+	if s.servers, err = newServers(request, options.Servers); err != nil {
 		return nil, err
 	}
 	if err = s.prepare(ctx); err != nil {
 		return nil, err
 	}
-	if s.fleet.monitor, err = s.listen(); err != nil {
+	if s.servers.monitor, err = s.listen(); err != nil {
 		return nil, err
 	}
 	stages := s.stages()
 	s.manifest.Views, s.manifest.Leaderboard = s.views(), s.leaderboard()
-	return &measure.Plan{Manifest: s.manifest, Targets: request.Targets, Stages: stages, MaxTime: s.profile.maxTime, Derive: s.derive, Close: s.close}, nil
+	return &measure.Plan{
+		Manifest: s.manifest, Targets: request.Targets, Stages: stages, Derive: s.derive, Close: s.close,
+		MaxTime: time.Duration(s.profile.MaxSeconds * float64(time.Second)),
+	}, nil
 }
 
 func (o Options) check() error {
@@ -112,8 +119,8 @@ func (s *suite) close() (err error) {
 	if s.scratch != "" {
 		err = os.RemoveAll(s.scratch)
 	}
-	if s.fleet != nil {
-		err = errors.Join(err, s.fleet.release())
+	if s.servers != nil {
+		err = errors.Join(err, s.servers.release())
 	}
 	return err
 }
@@ -136,7 +143,7 @@ func (s *suite) find(code, format string, args ...any) {
 // stages puts the reads first, since they need the graph exactly as it was loaded.
 func (s *suite) stages() (stages []measure.AnyStage) {
 	var reads, writes []measure.Step[*subject]
-	if s.fleet.loads() || len(s.options.PIDs)+len(s.options.Cgroups) > 0 {
+	if s.servers.loads() || slices.ContainsFunc(s.servers.subjects, (*subject).Sampled) {
 		reads = append(reads, loadStep())
 	}
 	for _, op := range s.work.Ops {
@@ -159,11 +166,11 @@ func (s *suite) stage(name string, steps []measure.Step[*subject]) measure.Stage
 	stage := measure.Stage[*subject]{
 		Name: name, Steps: steps,
 		Open: func(ctx context.Context, target *measure.Target) (*subject, error) {
-			return s.fleet.subjectOf(target).open(ctx)
+			return s.servers.subjectOf(target).open(ctx)
 		},
-		Reopen: func(target *measure.Target) bool { return s.fleet.subjectOf(target).restarts() },
+		Reopen: func(target *measure.Target) bool { return s.servers.subjectOf(target).restarts() },
 	}
-	if slices.ContainsFunc(s.fleet.subjects, (*subject).restarts) {
+	if slices.ContainsFunc(s.servers.subjects, (*subject).restarts) {
 		stage.Batch = stepsPerRestart
 	}
 	return stage
@@ -211,12 +218,12 @@ func loadStep() measure.Step[*subject] {
 			if s.loads() {
 				outcome.Readings = append(outcome.Readings, loadTime.Of(s.loadTime.Seconds()))
 			}
-			if s.sampler != nil {
-				outcome.Readings = append(outcome.Readings, memoryMetric("memory").Of(float64(s.sampler.Now().Memory)))
+			if s.Sampled() {
+				outcome.Readings = append(outcome.Readings, memoryMetric("memory").Of(float64(s.engine.Sampler.Now().Memory)))
 			}
 			return outcome, nil
 		},
 	}
 }
 
-func (s *suite) corpus() int { return cmp.Or(s.options.Corpus, s.profile.corpus) }
+func (s *suite) corpus() int { return cmp.Or(s.options.Corpus, s.profile.Corpus) }

@@ -28,8 +28,8 @@ func (s *suite) prepare(ctx context.Context) error {
 	if s.queries != nil {
 		shapes = append(shapes, s.queries.Shapes...)
 	}
-	s.fleet.loading.Graph, s.fleet.loading.Search = s.work.Graph, shapes.NeedSearch()
-	if i := slices.IndexFunc(shapes, changesGraph); i >= 0 && !s.fleet.loads() {
+	s.servers.loading.Graph, s.servers.loading.Search = s.work.Graph, shapes.NeedSearch()
+	if i := slices.IndexFunc(shapes, changesGraph); i >= 0 && !s.servers.loads() {
 		return fmt.Errorf("%s changes the graph, which must then be loaded again: that needs --generate, and rules out --no-load", shapes[i].Name)
 	}
 	return nil
@@ -48,7 +48,7 @@ func (s *suite) choose() (closed, mixed shape.Catalog, err error) {
 	case s.options.Mix.chosen():
 	case len(picked) > 0:
 		return picked, nil, nil
-	case s.profile.sweeps:
+	case s.profile.SweepOperations:
 		closed = catalog.Of(shape.Operation, shape.Full)
 	}
 	mixed, err = s.mixShapes(catalog, picked)
@@ -74,7 +74,7 @@ func (s *suite) draw(ctx context.Context) error {
 }
 
 func (s *suite) openData(ctx context.Context) error {
-	graph, err := s.options.open(ctx, s.request.Seed, s.request.Log)
+	graph, err := s.options.open(ctx, s.profile, s.request.Seed, s.request.Log)
 	if err == nil {
 		s.adopt(graph)
 	}
@@ -104,7 +104,7 @@ func (s *suite) replay(context.Context) error {
 	case work.CanHaveOracle() && work.OracleEngine == "":
 		s.find("no_write_oracle", "The bundle has no oracle, so the effects of its writes are compared between targets only. Record it with --oracle.")
 	}
-	s.work, s.fleet.temporary = work, true
+	s.work, s.servers.temporary = work, true
 	s.adopt(work.Graph)
 	s.manifest.Dataset.Facts["bundle"] = hash
 	return nil
@@ -112,15 +112,15 @@ func (s *suite) replay(context.Context) error {
 
 // sampleHeldGraph reports whether the running servers' own graph is to be measured, and if so draws its users.
 func (s *suite) sampleHeldGraph(ctx context.Context) (bool, error) {
-	f := s.fleet
+	f := s.servers
 	if f.Generate || f.NoLoad {
 		return false, nil
 	}
 	for _, holder := range f.subjects {
-		if holder.managed() {
+		if holder.Managed() {
 			continue
 		}
-		server, err := driver.Connect(ctx, holder.spec.URL(), f.Graph)
+		server, err := driver.Connect(ctx, holder.Address(), f.Graph)
 		if err != nil {
 			continue // it is recorded as lost when its turn comes
 		}
@@ -136,14 +136,14 @@ func (s *suite) sampleHeldGraph(ctx context.Context) (bool, error) {
 }
 
 func (s *suite) sample(ctx context.Context, holder *subject, server *driver.Server) (err error) {
-	if i := slices.IndexFunc(s.fleet.subjects, (*subject).managed); i >= 0 {
-		return fmt.Errorf("%s holds a graph of its own, which %s would not have: add --generate to give both the same", holder.target.Label, s.fleet.subjects[i].target.Label)
+	if i := slices.IndexFunc(s.servers.subjects, (*subject).Managed); i >= 0 {
+		return fmt.Errorf("%s holds a graph of its own, which %s would not have: add --generate to give both the same", holder.Label, s.servers.subjects[i].Label)
 	}
 	if s.people, err = server.Population(ctx); err != nil {
-		return fmt.Errorf("target %s: %w", holder.target.Label, err)
+		return fmt.Errorf("target %s: %w", holder.Label, err)
 	}
-	if s.options.Data.chosen() || s.profile.dataset != Generated {
-		fmt.Fprintf(s.request.Log, "warning: %s already holds a graph, so the chosen dataset is not used; add --generate to replace the graph\n", holder.target.Label)
+	if s.options.Data.chosen() || s.profile.Dataset != Generated {
+		fmt.Fprintf(s.request.Log, "warning: %s already holds a graph, so the chosen dataset is not used; add --generate to replace the graph\n", holder.Label)
 	}
 	s.manifest.Dataset = schemas.Dataset{Name: "existing graph", Facts: map[string]string{"nodes": strconv.FormatInt(s.people.Users, 10)}}
 	s.find("existing_graph", "The server's own graph was measured as it is. It has no workload hash, and its answers are compared between targets only.")

@@ -1,94 +1,84 @@
 package graph
 
 import (
-	"slices"
-	"time"
+	"embed"
+	"errors"
 
 	"benchpub/collect/graph/shape"
+	"benchpub/collect/profile"
 	"benchpub/internal/suggest"
 )
 
-// A profile holds the defaults for everything that the flags leave out.
-type profile struct {
-	name, dataset string
-	// Operations have their own policy, because the nine of them can afford a wider sweep than the 50 reads.
-	operations, shapes shape.Policy
-	corpus             int
-	// sweeps says whether a run that selects nothing measures the operations, before its mixed run.
-	sweeps bool
-	// briefUncached cuts the uncached calls short, since planning each can cost many times what running it does.
-	briefUncached bool
-	maxTime       time.Duration
-	mix           mixDefaults
+// A Profile holds the defaults for everything that the flags leave out.
+type Profile struct {
+	Description     string  `toml:"description"`
+	Dataset         string  `toml:"dataset" comment:"generated, pokec-small, pokec-medium or pokec-large."`
+	Corpus          int     `toml:"corpus" comment:"The parameter sets drawn for each shape."`
+	SweepOperations bool    `toml:"sweep_operations" comment:"A run that selects nothing measures the operations before its mixed run."`
+	BriefUncached   bool    `toml:"brief_uncached" comment:"Make a quarter as many uncached calls, since planning can cost far more than running."`
+	MaxSeconds      float64 `toml:"max_seconds" comment:"The time in which further rounds are added to undecided results."`
+
+	Operations shape.Policy `toml:"operations" comment:"How the nine operations are measured. Being few, they can afford a wider sweep."`
+	Shapes     shape.Policy `toml:"shapes" comment:"The same for all other shapes. A client_deadline_ms of 0 is 1000 more than the server's timeout."`
+	Mix        mixProfile   `toml:"mix" comment:"The mixed run."`
 }
 
-type mixDefaults struct {
-	tier     string
-	queries  int64
-	rate     float64
-	parallel int
-	// rounds is the number of passes over the query file when targets are compared; zero adds them as for any step.
-	rounds    int
-	timeoutMS int
+type mixProfile struct {
+	Tier      string  `toml:"tier" comment:"The reads in the mix: core or full."`
+	Queries   int64   `toml:"queries"`
+	Rate      float64 `toml:"mps"`
+	Parallel  int     `toml:"parallel"`
+	Rounds    int     `toml:"rounds" comment:"Passes over the queries when targets are compared; 0 adds them until the result is decided."`
+	TimeoutMS int     `toml:"server_timeout_ms"`
 }
 
 // The generated graph's size when none is given.
 const defaultNodes, defaultEdgesPerNode = 2000, 5
 
-func profiles() []profile {
-	policy := func(samples, warmup int, cache string, timeoutMS int, concurrency ...int) shape.Policy {
-		return shape.Policy{Samples: samples, Warmup: &warmup, Cache: cache, Concurrency: concurrency, ServerTimeoutMS: timeoutMS}.Over(shape.Policy{})
-	}
-	pokec := func(size string, timeoutMS int, queries int64, rate float64, parallel int) profile {
-		return profile{
-			name: size, dataset: "pokec-" + size, corpus: 256, maxTime: 30 * time.Minute,
-			operations: policy(200, 50, shape.Both, timeoutMS, 1, 2, 4, 8, 16, 32), shapes: policy(200, 50, shape.Both, timeoutMS, 1, 8),
-			mix: mixDefaults{shape.Full, queries, rate, parallel, 4, timeoutMS},
-		}
-	}
-	return []profile{
-		{
-			name: "dev", dataset: Generated, corpus: 64, sweeps: true, briefUncached: true, maxTime: 45 * time.Second,
-			operations: policy(40, 8, shape.Both, 5000, 1, 2, 4), shapes: policy(20, 4, shape.Cached, 30_000, 1, 4),
-			mix: mixDefaults{shape.Core, 250, 500, 4, 0, 30_000},
-		},
-		pokec("small", 60_000, 200_000, 7500, 20),
-		pokec("medium", 180_000, 2500, 3000, 10),
-		pokec("large", 180_000, 20_000, 200, 10),
-	}
+//go:embed profiles/*.toml
+var profileFiles embed.FS
+
+// Profiles returns the suite's profiles.
+func Profiles() profile.Catalog[Profile] {
+	return profile.Catalog[Profile]{Files: profileFiles, Names: []string{"dev", "small", "medium", "large"}}
 }
 
-// ProfileNames lists the profiles, the default first.
-func ProfileNames() (names []string) {
-	for _, p := range profiles() {
-		names = append(names, p.name)
-	}
-	return names
-}
-
-func findProfile(name string) (profile, error) {
-	if i := slices.Index(ProfileNames(), name); i >= 0 {
-		return profiles()[i], nil
-	}
-	return profile{}, suggest.Unknown("profile", name, ProfileNames())
+// Check refuses values that cannot be measured with.
+func (p *Profile) Check() error {
+	const most, year = 1_000_000_000, 365 * 86400
+	return errors.Join(
+		suggest.Check("dataset", p.Dataset, DatasetNames()),
+		profile.Within("corpus", 1, shape.MaxCorpus, p.Corpus),
+		profile.Within("max_seconds", 0.001, year, p.MaxSeconds),
+		p.Operations.Check(),
+		p.Shapes.Check(),
+		profile.Within("samples", 1, most, p.Operations.Samples, p.Shapes.Samples),
+		profile.Within("the length of concurrency", 1, shape.MaxConcurrency, len(p.Operations.Concurrency), len(p.Shapes.Concurrency)),
+		profile.Within("server_timeout_ms", 1, most, p.Operations.ServerTimeoutMS, p.Shapes.ServerTimeoutMS, p.Mix.TimeoutMS),
+		suggest.Check("mix.tier", p.Mix.Tier, []string{shape.Core, shape.Full}),
+		profile.Within("mix.queries", 1, most, p.Mix.Queries),
+		profile.Within("mix.mps", 0.01, most, p.Mix.Rate),
+		profile.Within("mix.parallel", 1, shape.MaxConcurrency, p.Mix.Parallel),
+		profile.Within("mix.rounds", 0, 10_000, p.Mix.Rounds),
+	)
 }
 
 // policyFor resolves a shape's policy: its own, then the flags', then the profile's.
-func (p profile) policyFor(s *shape.Shape, flags shape.Policy) shape.Policy {
+func (p *Profile) policyFor(s *shape.Shape, flags shape.Policy) shape.Policy {
 	return p.policyIn(shape.Cached, s, flags)
 }
 
 // policyIn is policyFor in one state of the plan cache.
-func (p profile) policyIn(cache string, s *shape.Shape, flags shape.Policy) shape.Policy {
+func (p *Profile) policyIn(cache string, s *shape.Shape, flags shape.Policy) shape.Policy {
 	const slowDivisor = 4
-	base := p.shapes
+	base := p.Shapes
 	if s.Kind == shape.Operation || s.Kind == shape.Scratch {
-		base = p.operations
+		base = p.Operations
 	}
-	if s.Slow || p.briefUncached && cache == shape.Uncached {
-		base.Samples, base.Warmup = base.Samples/slowDivisor, new(*base.Warmup/slowDivisor)
+	if s.Slow || p.BriefUncached && cache == shape.Uncached {
+		base.Samples, base.Warmup = max(base.Samples/slowDivisor, 1), new(*base.Warmup/slowDivisor)
 	}
-	policy := s.Policy.Over(flags.Over(base))
+	policy := s.Policy.Over(flags.Over(base.Over(shape.Policy{})))
 	if s.Kind == shape.Write {
 		policy.Concurrency = []int{1}
 	}

@@ -96,7 +96,7 @@ func (b bands) cleanUp(ctx context.Context, s *subject, failed bool) (err error)
 	if ctx = context.WithoutCancel(ctx); err == nil {
 		err = errors.Join(s.server.DeleteNodes(ctx, b.label), s.server.Write(ctx, nil, b.name(s.server.DropScratchIndex)))
 	}
-	if err != nil && !s.managed() {
+	if err != nil && !s.Managed() {
 		s.report("cleanup_failed", true, "Nodes labelled %s may remain on the server: %v", b.label, err)
 	}
 	return err

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"benchpub/collect/fleet"
 	"benchpub/collect/graph/monitor"
 	"benchpub/collect/graph/shape"
 	"benchpub/collect/graph/workload"
@@ -32,11 +33,11 @@ func (s *suite) planSimulation(ctx context.Context) (*measure.Plan, error) {
 	}
 	target := &measure.Target{Label: shape.SimulatedCase}
 	target.Describe(func(info *schemas.Target) { info.Engine = shape.SimulatedCase })
-	s.fleet = &fleet{Servers: s.options.Servers}
-	if _, err := s.fleet.pin(); err != nil {
+	s.servers = new(servers)
+	if s.servers.fleet, err = fleet.Pin(s.options.Fleet); err != nil {
 		return nil, err
 	}
-	if s.fleet.monitor, err = s.listen(); err != nil {
+	if s.servers.monitor, err = s.listen(); err != nil {
 		return nil, err
 	}
 	c, sleep := s.schedule(shape.SimulatedCase), time.Duration(*s.options.Simulate*float64(time.Millisecond))
@@ -52,7 +53,7 @@ func (s *suite) planSimulation(ctx context.Context) (*measure.Plan, error) {
 		Steps: []measure.Step[noSession]{{
 			Case: shape.SimulatedCase, Params: c.params(), Rounds: max(s.request.Rounds, 1),
 			Run: func(ctx context.Context, _ noSession, _ int) (measure.Outcome, error) {
-				load, err := c.offer(ctx, c.sleepers(sleep, s.fleet.monitor), func(int) bool { return false })
+				load, err := c.offer(ctx, c.sleepers(sleep, s.servers.monitor), func(int) bool { return false })
 				if err != nil {
 					return measure.Outcome{}, err
 				}

@@ -27,7 +27,7 @@ type graphState struct {
 }
 
 // loads reports whether we put the graph on the servers, and so may also change and restore it.
-func (f *fleet) loads() bool { return f.loading.Graph != nil && !f.NoLoad }
+func (f *servers) loads() bool { return f.loading.Graph != nil && !f.NoLoad }
 
 func (s *subject) provideGraph(ctx context.Context) (err error) {
 	if s.ready {
@@ -54,7 +54,7 @@ func (s *subject) provideGraph(ctx context.Context) (err error) {
 
 // claim makes sure, just before the first load, that it destroys nothing without permission.
 func (s *subject) claim(ctx context.Context) error {
-	if s.managed() || s.Generate {
+	if s.Managed() || s.Generate {
 		return nil
 	}
 	held, err := s.server.HoldsGraph(ctx)
@@ -87,7 +87,7 @@ func (s *subject) load(ctx context.Context) error {
 	loading.Progress = func(share float64) {
 		if time.Since(reported) > reportEvery {
 			reported = time.Now()
-			fmt.Fprintf(s.log, "loading %s into %s: %.0f%%\n", loading.Graph.Name, s.target.Label, 100*share)
+			fmt.Fprintf(s.log, "loading %s into %s: %.0f%%\n", loading.Graph.Name, s.Label, 100*share)
 		}
 	}
 	s.dirty = true
@@ -123,7 +123,7 @@ func (s *subject) inspect(ctx context.Context) error {
 	if s.loading.Graph == nil {
 		for _, other := range s.subjects {
 			if other.ready && other.census != s.census {
-				s.report("graphs_differ", true, "It holds %s, but %s holds %s.", s.census, other.target.Label, other.census)
+				s.report("graphs_differ", true, "It holds %s, but %s holds %s.", s.census, other.Label, other.census)
 			}
 		}
 		return nil
@@ -202,7 +202,7 @@ func (s *subject) leaveAsPromised(ctx context.Context) error {
 	case s.borrowed || !s.ready:
 		err = errors.Join(s.tearDown(ctx), s.server.DropGraph(ctx))
 	case s.dirty:
-		fmt.Fprintf(s.log, "restoring the graph of %s\n", s.target.Label)
+		fmt.Fprintf(s.log, "restoring the graph of %s\n", s.Label)
 		err = s.load(ctx)
 	default:
 		err = s.tearDown(ctx)

@@ -4,28 +4,24 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 
 	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/graph/driver"
 	"benchpub/collect/graph/monitor"
 	"benchpub/collect/graph/shape"
 	"benchpub/collect/measure"
+	"benchpub/schemas"
 )
 
 // A subject is one target through a whole run. It is also that target's session in each stage.
 type subject struct {
-	*fleet
-	target        *measure.Target
-	spec          engine.Spec
-	launch        engine.Options
-	image, cgroup string
-	pid           int
+	*fleet.Member
+	*servers
 
-	instance *engine.Instance
-	sampler  *engine.Sampler
-	server   *driver.Server
-	conns    []driver.Conn
+	engine *fleet.Engine
+	server *driver.Server
+	conns  []driver.Conn
 	// died remembers a death that no call noticed.
 	died error
 
@@ -42,59 +38,58 @@ type subject struct {
 // cheapEdges is the largest graph that is loaded into a new FalkorDB process for every round.
 const cheapEdges = 100_000
 
-func (s *subject) managed() bool { return s.spec.Recipe != nil }
-
 // restarts reports whether each round gets a new server process, to average out the bias that each has.
 // A JVM would start every round cold.
 func (s *subject) restarts() bool {
-	return s.managed() && s.spec.Recipe.Name == shape.FalkorDB && s.loading.Graph.EdgeCount() <= cheapEdges
+	return s.Managed() && s.Recipe.Name == shape.FalkorDB && s.loading.Graph.EdgeCount() <= cheapEdges
 }
 
-func (s *subject) open(ctx context.Context) (_ *subject, err error) {
-	if err = s.died; err == nil {
-		err = s.connect(ctx)
+func (s *subject) open(ctx context.Context) (*subject, error) {
+	if s.died != nil {
+		return nil, s.died
 	}
+	err := s.connect(ctx)
 	if err == nil {
 		err = s.provideGraph(ctx)
 	}
 	if err != nil {
-		return nil, measure.Lost("%w", s.explain(ctx, err))
+		err = s.unreachable(ctx, err)
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
 
-// explain adds the engine's death to an error that it caused.
-func (s *subject) explain(ctx context.Context, err error) error {
-	if s.instance != nil && s.died == nil {
-		return errors.Join(err, s.instance.Alive(ctx))
+// unreachable loses the target for an error, or gives the engine's death if that caused it.
+func (s *subject) unreachable(ctx context.Context, err error) error {
+	if s.engine != nil {
+		if death := s.engine.Alive(ctx); death != nil {
+			return death
+		}
 	}
-	return err
+	return measure.Lost("%w", err)
 }
 
 // connect starts the engine if it is ours and not running, and makes a new connection to it.
 func (s *subject) connect(ctx context.Context) (err error) {
 	s.disconnect()
-	address := s.spec.URL()
-	if s.managed() {
-		if s.instance == nil {
-			if s.instance, err = s.engines.Start(ctx, s.spec.Recipe, s.launch); err != nil {
-				return err
-			}
-			s.sampler = s.instance.Sample()
+	if s.engine == nil {
+		if s.engine, err = s.Open(ctx, s.launchOptions()); err != nil {
+			return err
 		}
-		address, err = url.Parse(s.instance.URL())
-	} else if s.sampler == nil {
-		s.sampler, err = engine.SampleAttached(s.pid, s.cgroup)
 	}
-	if err != nil {
-		return err
-	}
-	if s.server, err = driver.Connect(ctx, address, s.Graph); err != nil {
+	if s.server, err = driver.Connect(ctx, s.engine.URL(), s.Graph); err != nil {
 		return err
 	}
 	s.describe()
-	s.monitor.Watch(s.target.Label, probe(s.server, s.sampler))
+	s.monitor.Watch(s.Label, probe(s.server, s.engine.Sampler))
 	return nil
+}
+
+func (s *subject) launchOptions() engine.Options {
+	if s.Managed() && s.Recipe.Name == shape.FalkorDB {
+		return engine.Options{Settings: map[string]string{"TIMEOUT_MAX": "86400000"}} // without it, writes ignore their timeout
+	}
+	return engine.Options{}
 }
 
 func probe(server *driver.Server, sampler *engine.Sampler) monitor.Probe {
@@ -130,7 +125,7 @@ func (s *subject) hangUp() {
 func (s *subject) disconnect() {
 	s.hangUp()
 	if s.server != nil {
-		s.monitor.Watch(s.target.Label, nil)
+		s.monitor.Watch(s.Label, nil)
 		s.server.Close()
 		s.server = nil
 	}
@@ -138,8 +133,8 @@ func (s *subject) disconnect() {
 
 // Alive tells a failed call from a dead server.
 func (s *subject) Alive(ctx context.Context) error {
-	if s.instance != nil {
-		return s.instance.Alive(ctx)
+	if s.Managed() {
+		return s.engine.Alive(ctx)
 	}
 	if s.server == nil {
 		return s.connect(ctx)
@@ -147,28 +142,30 @@ func (s *subject) Alive(ctx context.Context) error {
 	return s.server.Ping(ctx)
 }
 
-// Close ends a session. An engine that does not restart keeps running for the next.
+// Close ends a session. An engine that does not restart keeps running for the next, unless it ran out of memory.
 func (s *subject) Close() error {
 	s.disconnect()
-	if s.instance != nil {
-		if s.died = s.instance.Err(); s.restarts() {
-			s.stop()
-		}
+	if !s.Managed() || s.engine == nil {
+		return nil
+	}
+	death := s.engine.Err()
+	if measure.HasCause(death, schemas.CauseLost) {
+		s.died = death
+	}
+	if death != nil || s.restarts() {
+		s.stop()
 	}
 	return nil
 }
 
 func (s *subject) stop() {
-	s.sampler.Stop()
-	if s.instance != nil {
-		s.instance.Stop()
-	}
-	s.instance, s.sampler, s.graphState = nil, nil, graphState{}
+	s.engine.Close()
+	s.engine, s.graphState = nil, graphState{}
 }
 
 // release runs however the run ends, even after Ctrl-C.
 func (s *subject) release() (err error) {
-	if !s.managed() {
+	if !s.Managed() {
 		err = s.leaveAsPromised(context.Background())
 	}
 	s.disconnect()

@@ -52,14 +52,14 @@ func offline(ctx context.Context, request measure.Request, options Options) (*su
 
 // Load puts the dataset, or a bundle's graph, on running servers and leaves it there.
 func Load(ctx context.Context, request measure.Request, options Options) (err error) {
-	f, err := newFleet(request.Targets, options.Servers, request.Log)
+	f, err := newServers(request, options.Servers)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, f.release()) }()
 	for _, s := range f.subjects {
-		if s.managed() {
-			return fmt.Errorf("a graph can only be left on a running server: start one with benchpub engine start %s, and give its URL", s.spec)
+		if s.Managed() {
+			return fmt.Errorf("a graph can only be left on a running server: start one with benchpub engine start %s, and give its URL", s.Recipe)
 		}
 	}
 	work, err := workToLoad(ctx, request, options)
@@ -70,10 +70,10 @@ func Load(ctx context.Context, request measure.Request, options Options) (err er
 	f.loading.Search = options.QueryProfile == shape.FixtureDependent || work.Shapes().NeedSearch()
 	for _, s := range f.subjects {
 		if _, err := s.open(ctx); err != nil {
-			return fmt.Errorf("target %s: %w", s.target.Label, err)
+			return fmt.Errorf("target %s: %w", s.Label, err)
 		}
 		s.borrowed = false
-		fmt.Fprintf(request.Log, "%s: loaded %d users and %d edges in %s\n", s.target.Label, len(work.Graph.Users), work.Graph.EdgeCount(), units.Format(s.loadTime.Seconds(), units.Seconds))
+		fmt.Fprintf(request.Log, "%s: loaded %d users and %d edges in %s\n", s.Label, len(work.Graph.Users), work.Graph.EdgeCount(), units.Format(s.loadTime.Seconds(), units.Seconds))
 	}
 	return nil
 }
@@ -122,12 +122,12 @@ func (s *suite) recordOracle(ctx context.Context) (err error) {
 	if !s.work.CanHaveOracle() {
 		return errors.New("only writes have an oracle: select them with --repo-writes")
 	}
-	if s.fleet, err = newFleet(s.request.Targets, s.options.Servers, s.request.Log); err != nil {
+	if s.servers, err = newServers(s.request, s.options.Servers); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	s.fleet.temporary, s.fleet.loading.Graph = true, s.work.Graph
-	subject, err := s.fleet.subjects[0].open(ctx)
+	s.servers.temporary, s.servers.loading.Graph = true, s.work.Graph
+	subject, err := s.servers.subjects[0].open(ctx)
 	if err != nil {
 		return err
 	}

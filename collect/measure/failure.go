@@ -64,6 +64,12 @@ func HasStatus(err error, status schemas.Status) bool {
 	return ok && failure.Status == status
 }
 
+// HasCause reports whether err is a Failure that is recorded with that cause.
+func HasCause(err error, cause schemas.Cause) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Cause == cause
+}
+
 // classify keeps the whole message of err, whatever wraps the Failure within it.
 func classify(err error) *Failure {
 	failure := Failure{Status: schemas.StatusFailed}

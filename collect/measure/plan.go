@@ -50,7 +50,8 @@ const (
 //
 //	Alive(context.Context) error
 //
-// which is asked after a step fails, to tell a failed call from a dead target.
+// which is asked after a step fails, to tell a failed call from a dead target. If its error is
+// OutOfMemory the session is replaced; any other loses the target.
 type Session interface {
 	Close() error
 }

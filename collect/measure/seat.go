@@ -61,7 +61,12 @@ func (s *seat) run(ctx context.Context, step *Step[Session], round int) (outcome
 		return outcome, nil
 	}
 	if !isClassified(err) && ctx.Err() == nil {
-		if dead := s.probe(ctx); dead != nil {
+		dead := s.probe(ctx)
+		switch {
+		case dead == nil:
+		case HasCause(dead, schemas.CauseOutOfMemory):
+			err = dead
+		default:
 			err = Lost("it stopped answering during %s: %w", step.Case, dead)
 		}
 	}

@@ -104,7 +104,11 @@ func ownDataset(path, dir string) (*dataset, error) {
 
 // WriteWorkload saves the generated graphs and the queries under dir, for use with other tools. It returns the graphs' paths.
 func WriteWorkload(dir string, options Options, seed uint64) (paths []string, err error) {
-	graphs, err := options.graphs(seed)
+	profile, _, err := Profiles().Load(options.Profile)
+	if err != nil {
+		return nil, err
+	}
+	graphs, err := options.graphs(profile, seed)
 	if err != nil {
 		return nil, err
 	}

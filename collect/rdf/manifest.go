@@ -16,7 +16,7 @@ import (
 // manifest describes a run of the named cases, which may repeat.
 func (u *suite) manifest(cases []string) (m schemas.Manifest, err error) {
 	m = schemas.Manifest{
-		Suite: suiteName, Profile: u.options.profile().name, Notes: []string{"rdf/asymmetries"},
+		Suite: suiteName, Profile: u.options.Profile, Notes: []string{"rdf/asymmetries"},
 		Leaderboard: &schemas.Leaderboard{Metrics: []string{timeName}, Toggle: phaseParam, Memory: memoryName},
 	}
 	if m.Dataset, err = u.describeData(); err != nil {

@@ -4,11 +4,15 @@ package rdf
 
 import (
 	"cmp"
+	"embed"
 	"errors"
 	"slices"
 	"time"
 
+	"benchpub/collect/fleet"
+	"benchpub/collect/profile"
 	"benchpub/collect/rdf/shop"
+	"benchpub/internal/suggest"
 )
 
 // Options are the suite's flags. A zero value leaves the choice to the profile.
@@ -25,9 +29,7 @@ type Options struct {
 	Samples     int
 	Concurrency []int
 	Timeout     time.Duration
-	MemoryMB    int64
-	// Settings are NAME=VALUE pairs for the engines that we start.
-	Settings []string
+	Fleet       fleet.Flags
 	// Restart is RestartQuery or RestartRound.
 	Restart string
 }
@@ -38,31 +40,32 @@ const (
 	RestartRound = "round"
 )
 
-type profile struct {
-	name    string
-	scales  []string
-	restart string
-	maxTime time.Duration
+// A Profile holds the defaults for what the flags leave out.
+type Profile struct {
+	Description string   `toml:"description"`
+	Scales      []string `toml:"scales" comment:"The sizes of the generated graph."`
+	Restart     string   `toml:"restart" comment:"Start the engine anew for each query, or for each round."`
+	MaxSeconds  float64  `toml:"max_seconds" comment:"The time in which further rounds are added to undecided results."`
 }
 
-func profiles() []profile {
-	return []profile{
-		{"standard", []string{"100K"}, RestartQuery, 15 * time.Minute},
-		{"dev", []string{"10K"}, RestartRound, time.Minute},
-		{"full", []string{"100K", "1M", "10M"}, RestartQuery, 2 * time.Hour},
+//go:embed profiles/*.toml
+var profileFiles embed.FS
+
+// Profiles returns the suite's profiles.
+func Profiles() profile.Catalog[Profile] {
+	return profile.Catalog[Profile]{Files: profileFiles, Names: []string{"standard", "dev", "full"}}
+}
+
+// Check refuses values that cannot be measured with.
+func (p *Profile) Check() error {
+	const year = 365 * 86400
+	if len(p.Scales) == 0 {
+		return errors.New("scales is empty: name at least one")
 	}
-}
-
-// ProfileNames lists the profiles, the default first.
-func ProfileNames() (names []string) {
-	for _, p := range profiles() {
-		names = append(names, p.name)
-	}
-	return names
-}
-
-func (o *Options) profile() profile {
-	return profiles()[max(0, slices.Index(ProfileNames(), o.Profile))]
+	return errors.Join(
+		suggest.Check("restart", p.Restart, []string{RestartQuery, RestartRound}),
+		profile.Within("max_seconds", 0.001, year, p.MaxSeconds),
+	)
 }
 
 func (o *Options) check() error {
@@ -71,8 +74,6 @@ func (o *Options) check() error {
 		return errors.New("--samples must be at least 1")
 	case o.Timeout <= 0:
 		return errors.New("--timeout must be positive, such as 5m")
-	case o.MemoryMB < 0:
-		return errors.New("--memory-mb must be positive")
 	case slices.ContainsFunc(o.Concurrency, func(n int) bool { return n < 1 || n > 1024 }):
 		return errors.New("--concurrency takes numbers of clients from 1 to 1024")
 	case o.Data != "" && (len(o.Scales) > 0 || o.Extended || len(o.Concurrency) > 0):
@@ -84,10 +85,10 @@ func (o *Options) check() error {
 }
 
 // graphs returns the chosen scales, the smallest first, so that an engine that dies on a large one has been through the others.
-func (o *Options) graphs(seed uint64) ([]shop.Graph, error) {
+func (o *Options) graphs(p *Profile, seed uint64) ([]shop.Graph, error) {
 	names := o.Scales
 	if len(names) == 0 {
-		names = o.profile().scales
+		names = p.Scales
 	}
 	graphs := make([]shop.Graph, len(names))
 	for i, name := range names {

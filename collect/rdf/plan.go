@@ -3,12 +3,12 @@ package rdf
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
-	"benchpub/collect/engine"
-	"benchpub/collect/host"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/shop"
 	"benchpub/collect/rdf/sparql"
@@ -25,11 +25,11 @@ type stage = measure.Stage[*session]
 
 // suite is what the sessions of one run share.
 type suite struct {
-	options       Options
-	seed          uint64
-	targets       []*target
-	manager       *engine.Manager
-	engineOptions engine.Options
+	options Options
+	profile *Profile
+	seed    uint64
+	fleet   *fleet.Fleet
+	targets []*target
 	// scratch holds the data, and what engines write.
 	scratch  string
 	datasets []*dataset
@@ -37,42 +37,34 @@ type suite struct {
 }
 
 // Plan checks the options, the targets and the user's files, and lists the work.
-func Plan(request measure.Request, options Options) (plan *measure.Plan, err error) {
-	options.Restart = cmp.Or(options.Restart, options.profile().restart)
+func Plan(request measure.Request, options Options) (_ *measure.Plan, err error) {
 	u := &suite{options: options, seed: request.Seed}
-	if err := cmp.Or(options.check(), u.findEngines(request)); err != nil {
+	if err := options.check(); err != nil {
 		return nil, err
+	}
+	if u.profile, u.options.Profile, err = Profiles().Load(options.Profile); err != nil {
+		return nil, err
+	}
+	u.options.Restart = cmp.Or(options.Restart, u.profile.Restart)
+	if u.fleet, err = fleet.New(request, fleetSuite(), options.Fleet); err != nil {
+		return nil, err
+	}
+	for _, member := range u.fleet.Members {
+		u.targets = append(u.targets, &target{Member: member, recurring: map[string]error{}})
 	}
 	var remove func()
-	if u.scratch, remove, err = u.manager.TempDir("rdf-data"); err != nil {
-		return nil, err
+	if u.scratch, remove, err = u.fleet.TempDir("rdf-data"); err != nil {
+		return nil, errors.Join(err, u.fleet.Close())
 	}
-	plan = &measure.Plan{Targets: request.Targets, MaxTime: options.profile().maxTime, Close: func() error { remove(); return nil }}
-	if err := u.fill(plan); err != nil {
+	plan := &measure.Plan{Targets: request.Targets, MaxTime: time.Duration(u.profile.MaxSeconds * float64(time.Second))}
+	plan.Close = func() error {
 		remove()
-		return nil, err
+		return u.fleet.Close()
+	}
+	if err := u.fill(plan); err != nil {
+		return nil, errors.Join(err, plan.Close())
 	}
 	return plan, nil
-}
-
-func (u *suite) findEngines(request measure.Request) (err error) {
-	if u.manager, err = engine.NewManager(request.Log); err != nil {
-		return err
-	}
-	if u.engineOptions.Settings, err = engine.ParseSettings(u.options.Settings); err != nil {
-		return err
-	}
-	if u.engineOptions.Memory = u.options.MemoryMB << 20; u.engineOptions.Memory == 0 {
-		u.engineOptions.Memory = host.Describe().MemoryBytes >> 30 * 3 / 4 << 30
-	}
-	for _, given := range request.Targets {
-		t, err := newTarget(given)
-		if err != nil {
-			return fmt.Errorf("target %s: %w", given.Label, err)
-		}
-		u.targets = append(u.targets, t)
-	}
-	return nil
 }
 
 func (u *suite) fill(plan *measure.Plan) (err error) {
@@ -92,7 +84,7 @@ func (u *suite) fill(plan *measure.Plan) (err error) {
 				continue
 			}
 			s.Batch, s.Exclusive = len(s.Steps), data.most > mostSharedTriples
-			s.Reopen = func(given *measure.Target) bool { return u.target(given).managed() }
+			s.Reopen = func(given *measure.Target) bool { return u.target(given).Managed() }
 			plan.Stages = append(plan.Stages, s)
 			for _, step := range s.Steps {
 				cases = append(cases, step.Case)
@@ -109,7 +101,7 @@ func (u *suite) findDatasets() error {
 		u.datasets = []*dataset{data}
 		return err
 	}
-	graphs, err := u.options.graphs(u.seed)
+	graphs, err := u.options.graphs(u.profile, u.seed)
 	for _, graph := range graphs {
 		u.datasets = append(u.datasets, generatedDataset(graph, u.scratch))
 	}

@@ -1,13 +1,13 @@
 package rdf
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
 
+	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/answer"
 	"benchpub/collect/rdf/endpoint"
@@ -33,9 +33,9 @@ type session struct {
 	target *target
 	data   *dataset
 	store  store
-	// server is nil for a library, and process for a server that we did not start.
-	server  *endpoint.Endpoint
-	process *watchedEngine
+	engine *fleet.Engine
+	// server is nil for a library.
+	server *endpoint.Endpoint
 
 	// asked holds the queries that have run since the data was read, and is nil until it has been.
 	asked map[string]bool
@@ -51,27 +51,24 @@ func (u *suite) open(ctx context.Context, t *target, data *dataset) (_ *session,
 		return nil, err
 	}
 	s := &session{suite: u, target: t, data: data}
-	if t.managed() {
-		if s.process, err = u.start(ctx, t); err != nil {
-			return nil, err
-		}
+	// A runner's heap is sized from the limit.
+	if s.engine, err = t.Open(ctx, engine.Options{Memory: u.fleet.MemoryLimit}); err != nil {
+		return nil, err
 	}
+	t.Describe(s.engine.Describe)
 	if _, err = measure.Timed(ctx, s.patience(), s.connect); err == nil {
 		return s, nil
 	}
-	if s.process != nil {
-		defer s.process.stop()
-		if s.process.outgrown.Load() {
-			return nil, s.process.overLimit()
-		}
-		err = cmp.Or(s.process.Alive(ctx), err)
+	defer s.engine.Kill()
+	if death := s.engine.Alive(ctx); death != nil {
+		return nil, death
 	}
 	return nil, measure.Lost("%v", err) //nolint:errorlint // whatever kind it was, the target is out of reach
 }
 
 // openLoaded gives a store that has read the data.
 func (u *suite) openLoaded(ctx context.Context, t *target, data *dataset) (*session, error) {
-	if err := t.hopeless[readKey(data, data.queryFormat())]; err != nil {
+	if err := t.recurring[readKey(data, data.queryFormat())]; err != nil {
 		return nil, fmt.Errorf("loading the data: %w", err)
 	}
 	s, err := u.open(ctx, t, data)
@@ -90,23 +87,18 @@ func (u *suite) openLoaded(ctx context.Context, t *target, data *dataset) (*sess
 func (s *session) patience() time.Duration { return max(s.options.Timeout, leastPatience) }
 
 func (s *session) connect(ctx context.Context) error {
-	address := s.target.address
 	if !s.target.isServer() {
-		runner, err := library.Connect(ctx, s.process.Stdin(), s.process.Stdout())
+		runner, err := library.Connect(ctx, s.engine.Instance.Stdin(), s.engine.Instance.Stdout())
 		s.store = runner
 		s.target.describeLibrary(runner.Identity)
 		return err
 	}
-	if s.process != nil {
-		at, err := url.Parse(s.process.URL())
-		if err == nil {
-			address, err = endpoint.ParseAddress(at)
-		}
-		if err != nil {
-			return err
-		}
+	address, err := endpoint.ParseAddress(s.engine.URL())
+	if err != nil {
+		return err
 	}
-	server, err := endpoint.Connect(ctx, address, endpoint.Options{Graph: s.target.graph(), Timeout: s.options.Timeout, Owned: s.process != nil})
+	options := endpoint.Options{Graph: s.target.graph(), Timeout: s.options.Timeout, Owned: s.target.Managed()}
+	server, err := endpoint.Connect(ctx, address, options)
 	if err == nil {
 		s.store, s.server = server, server
 		s.target.describeServer(server)
@@ -116,8 +108,8 @@ func (s *session) connect(ctx context.Context) error {
 
 // Alive tells a failed call from a server that has gone.
 func (s *session) Alive(ctx context.Context) error {
-	if s.process != nil {
-		return s.process.Err()
+	if s.target.Managed() {
+		return s.engine.Err()
 	}
 	return s.server.Alive(ctx)
 }
@@ -127,8 +119,8 @@ func (s *session) Close() error {
 	if s.server != nil {
 		defer s.server.Disconnect()
 	}
-	if s.process != nil {
-		s.process.stop()
+	s.engine.Kill() // its data is thrown away, so there is nothing to wait for
+	if s.target.Managed() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), s.patience())
@@ -144,21 +136,10 @@ type cost struct {
 
 // do carries out one operation under the timeout, and tells the kinds of failure apart.
 func (s *session) do(ctx context.Context, operation func(context.Context) (time.Duration, error)) (spent cost, err error) {
-	if s.process != nil {
-		s.process.sampler.ResetPeak()
-	}
-	_, err = measure.Timed(ctx, s.options.Timeout, func(ctx context.Context) (err error) {
+	spent.peak, err = s.engine.Do(ctx, s.options.Timeout, func(ctx context.Context) (err error) {
 		spent.took, err = operation(ctx)
 		return err
 	})
-	if s.process != nil {
-		spent.peak = s.process.sampler.Peak()
-		return spent, s.process.diagnose(ctx, err, spent.peak)
-	}
-	if measure.HasStatus(err, schemas.StatusTimeout) {
-		s.target.Report(schemas.Finding{Code: "work_abandoned", Severe: true, Message: "An operation timed out. The request was cancelled, " +
-			"but a server that we did not start may have gone on working, and slowed what followed."})
-	}
 	return spent, err
 }
 
@@ -170,7 +151,7 @@ func (s *session) read(ctx context.Context, path string, format sparql.Format) (
 
 // load reads the data into an empty store.
 func (s *session) load(ctx context.Context, format sparql.Format) (cost, error) {
-	if err := s.target.hopeless[readKey(s.data, format)]; err != nil {
+	if err := s.target.recurring[readKey(s.data, format)]; err != nil {
 		return cost{}, err
 	}
 	// Only a session on a running server outlives a round.

@@ -46,7 +46,7 @@ func newStep(name string, params schemas.Params, run func(context.Context, *sess
 func (c cost) outcome(digest string) measure.Outcome {
 	memory := memoryMetric().Of(float64(c.peak))
 	if c.peak == 0 {
-		memory.Err = measure.Unsupported("memory is measured only for engines that benchpub starts")
+		memory.Err = measure.Unsupported("the memory of a running server is measured only with --server-pid or --server-cgroup")
 	}
 	return measure.Outcome{Readings: []measure.Reading{timeMetric().Of(c.took.Seconds()), memory}, Digest: digest}
 }
@@ -176,7 +176,7 @@ func (s *session) call(ctx context.Context, e *exercise, number int) (spent cost
 
 func (s *session) run(ctx context.Context, e *exercise, query sparql.Query) (spent cost, got answer.Answer, err error) {
 	key := s.data.name + " " + e.name
-	if err := s.target.hopeless[key]; err != nil {
+	if err := s.target.recurring[key]; err != nil {
 		return spent, got, err
 	}
 	s.asked[e.name] = true

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/shop"
 	"benchpub/internal/process"
@@ -33,14 +34,14 @@ func collect(t *testing.T, options Options, rounds int, faults ...string) outcom
 	t.Setenv("BENCHPUB_CACHE", t.TempDir())
 	var specs []string
 	for _, fault := range faults {
-		specs = append(specs, fault+"="+stdioPrefix+shellquote.Join(os.Args[0], "runner", fault))
+		specs = append(specs, fault+"="+fleet.RunnerPrefix+shellquote.Join(os.Args[0], "runner", fault))
 	}
 	targets, err := measure.ParseTargets(specs)
 	if err != nil {
 		t.Fatal(err)
 	}
 	options.Profile, options.Samples = "dev", 2
-	options.Timeout, options.MemoryMB = cmp.Or(options.Timeout, time.Minute), cmp.Or(options.MemoryMB, 4096)
+	options.Timeout, options.Fleet.MemoryMB = cmp.Or(options.Timeout, time.Minute), cmp.Or(options.Fleet.MemoryMB, 4096)
 	plan, err := Plan(measure.Request{Targets: targets, Seed: testSeed, Log: io.Discard}, options)
 	if err != nil {
 		t.Fatal(err)
@@ -133,11 +134,11 @@ func TestAnEngineIsStoppedAtItsMemoryLimit(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("memory is not sampled")
 	}
-	run := collect(t, Options{Cases: []string{"q3", "q4"}, MemoryMB: 250}, 1, "grows")
+	run := collect(t, Options{Cases: []string{"q3", "q4"}, Fleet: fleet.Flags{MemoryMB: 250}}, 1, "grows")
 	run.expect(t, "grows q3_join_3_entities cold", "failed out_of_memory", "--memory-mb")
 	run.expect(t, "grows q4_optional_aggregation cold", "ok", "")
 
-	run = collect(t, Options{Cases: []string{"q1"}, MemoryMB: 1}, 1, "starts-slowly")
+	run = collect(t, Options{Cases: []string{"q1"}, Fleet: fleet.Flags{MemoryMB: 1}}, 1, "starts-slowly")
 	run.expect(t, "starts-slowly q1_count cold", "failed out_of_memory", "--memory-mb")
 }
 

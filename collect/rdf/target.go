@@ -6,85 +6,49 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
+	"net/url"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
-
 	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/endpoint"
 	"benchpub/collect/rdf/library"
-	"benchpub/internal/suggest"
 	"benchpub/schemas"
 )
 
-// stdioPrefix marks a target as the command line of the user's own runner.
-const stdioPrefix = "stdio:"
+// fleetSuite says which targets the suite takes.
+func fleetSuite() fleet.Suite {
+	return fleet.Suite{
+		Name: suiteName, Runners: true, Resolve: refuseUnsupported,
+		CheckURL: func(at *url.URL) error {
+			_, err := endpoint.ParseAddress(at)
+			return err
+		},
+	}
+}
 
-// notSupported gives the reason for each engine that users may look for here.
-func notSupported(name string) string {
+// refuseUnsupported gives the reason for each engine that users may look for here.
+func refuseUnsupported(given *measure.Target) (*engine.Recipe, bool, error) {
+	const remedy = "any engine can be added with a runner of your own, as stdio:COMMAND"
+	name, _, _ := strings.Cut(given.Spec, "@")
 	switch strings.ToLower(name) {
 	case "dotnetrdf":
-		return "dotNetRDF is not yet supported"
+		return nil, false, errors.New("dotNetRDF is not yet supported; " + remedy)
 	case "neo4j", "n10s", "neosemantics":
-		return "Neo4j is not yet supported in the rdf suite, as its neosemantics plugin is not on Maven Central"
+		return nil, false, errors.New("the rdf suite lacks Neo4j, as its neosemantics plugin is not on Maven Central; " + remedy)
 	}
-	return ""
+	return nil, false, nil
 }
 
-// A target is an engine that we start from its recipe, or a running server at an address.
+// A target is a library behind a runner, or a server.
 type target struct {
-	*measure.Target
-	recipe  *engine.Recipe
-	address endpoint.Address
-	// hopeless holds the timeouts and exhausted memory so far, by operation, so that none is waited for twice.
-	hopeless map[string]error
+	*fleet.Member
+	// recurring holds the timeouts and exhausted memory so far, by operation, so that none is waited for twice.
+	recurring map[string]error
 }
 
-func newTarget(given *measure.Target) (*target, error) {
-	t := &target{Target: given, hopeless: map[string]error{}}
-	if line, ok := strings.CutPrefix(given.Spec, stdioPrefix); ok {
-		command, err := shellquote.Split(line)
-		if err != nil || len(command) == 0 {
-			return nil, errors.New("write a runner as stdio:COMMAND, with any quotes closed")
-		}
-		t.recipe = engine.StdioRecipe("runner", command)
-		return t, nil
-	}
-	if !strings.ContainsAny(given.Spec, ":/") {
-		if err := checkEngineName(given.Spec); err != nil {
-			return nil, err
-		}
-	}
-	spec, err := engine.ParseSpec(given.Spec)
-	if err != nil {
-		return nil, err
-	}
-	if t.recipe = spec.Recipe; t.recipe == nil {
-		t.address, err = endpoint.ParseAddress(spec.URL())
-	} else if !t.recipe.Managed() {
-		err = fmt.Errorf("benchpub cannot install %[1]s: start it yourself (see benchpub engine compose %[1]s) and give its URL", t.recipe.Name)
-	}
-	return t, err
-}
-
-func checkEngineName(spec string) error {
-	name, _, _ := strings.Cut(spec, "@")
-	if reason := notSupported(name); reason != "" {
-		return fmt.Errorf("%s; any engine can be added with a runner of your own, as stdio:COMMAND", reason)
-	}
-	recipes, err := engine.Recipes(suiteName)
-	names := make([]string, len(recipes))
-	for i, recipe := range recipes {
-		names[i] = recipe.Name
-	}
-	return cmp.Or(err, suggest.Check("rdf engine", name, names))
-}
-
-func (t *target) managed() bool { return t.recipe != nil }
-
-func (t *target) isServer() bool { return !t.managed() || !t.recipe.Start.Stdio }
+func (t *target) isServer() bool { return t.Attached() || !t.Recipe.Start.Stdio }
 
 // graph is the same when a run is resumed, so that what a crash left on a server is removed.
 func (t *target) graph() string {
@@ -93,8 +57,9 @@ func (t *target) graph() string {
 
 // remember notes a failure that would only recur, and returns it.
 func (t *target) remember(operation string, err error) error {
-	if failure, ok := errors.AsType[*measure.Failure](err); ok && (failure.Status == schemas.StatusTimeout || failure.Cause == schemas.CauseOutOfMemory) {
-		t.hopeless[operation] = &measure.Failure{Status: failure.Status, Cause: failure.Cause, Err: err}
+	failure, classified := errors.AsType[*measure.Failure](err)
+	if classified && (failure.Status == schemas.StatusTimeout || failure.Cause == schemas.CauseOutOfMemory) {
+		t.recurring[operation] = &measure.Failure{Status: failure.Status, Cause: failure.Cause, Err: err}
 	}
 	return err
 }
@@ -109,7 +74,7 @@ func (t *target) describeLibrary(identity library.Identity) {
 		info.Engine, info.Version = cmp.Or(identity.Engine, info.Engine), cmp.Or(identity.Version, info.Version)
 		maps.Copy(info.Facts, identity.Facts)
 	})
-	if strings.HasPrefix(t.Spec, stdioPrefix) {
+	if strings.HasPrefix(t.Spec, fleet.RunnerPrefix) {
 		t.declareCache(cmp.Or(identity.Facts[resultCacheFact], unknownCache))
 	} else {
 		t.declareCache("")
@@ -119,17 +84,16 @@ func (t *target) describeLibrary(identity library.Identity) {
 func (t *target) describeServer(server *endpoint.Endpoint) {
 	dialect := server.Dialect()
 	t.declareCache(dialect.ResultCache)
-	if t.managed() {
+	if t.Managed() {
 		return
 	}
-	t.Describe(func(info *schemas.Target) {
-		info.Engine, info.Version, info.Groups = dialect.Name, server.Version, []string{"Disk/server"}
-		if recipe, err := engine.Lookup(dialect.Name); err == nil && !recipe.Start.Stdio {
-			maps.Copy(info.Facts, recipe.Facts)
-			info.Groups = slices.Clone(recipe.Groups)
-		}
-	})
-	t.Report(schemas.Finding{Code: "not_restarted", Message: "This server was already running, so its cold times follow a new load but not a new process, and its memory is not measured."})
+	t.Describe(func(info *schemas.Target) { info.Groups = []string{"Disk/server"} })
+	t.Identify(dialect.Name, server.Version)
+	message := "This server was already running, so its cold times follow a new load but not a new process."
+	if !t.Sampled() {
+		message += " To measure its memory, give --server-pid or --server-cgroup."
+	}
+	t.Report(schemas.Finding{Code: "not_restarted", Message: message})
 }
 
 func (t *target) declareCache(cache string) {

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"benchpub/collect/fleet"
+)
+
+// addFleetFlags adds the flags that start, limit and sample engines, which are the same in every suite.
+func addFleetFlags(cmd *cobra.Command, f *fleet.Flags) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.Settings, "set", nil, "a setting of the engines that benchpub starts, as `[LABEL:]NAME=VALUE`")
+	flags.Uint32Var(&f.MemoryMB, "memory-mb", 0, "size each started engine for this many `MiB`, and stop one that grows past them")
+	flags.StringVar(&f.ServerCPUs, "server-cpus", "", "pin the engines that benchpub starts to this `list` of CPUs, such as 0-3")
+	flags.StringVar(&f.ClientCPUs, "client-cpus", "", "pin benchpub itself to this `list` of CPUs, and by default the engines to the rest")
+	flags.IntVar(&f.ClientThreads, "client-threads", 0, "run the client on `N` threads (default: one for each of its CPUs)")
+	flags.StringArrayVar(&f.Images, "server-image", nil, "record the image that a server runs, as `[LABEL=]IMAGE`")
+	flags.StringSliceVar(&f.PIDs, "server-pid", nil, "sample the CPU and memory of a running server on this machine, as `[LABEL=]PID`")
+	flags.StringSliceVar(&f.Cgroups, "server-cgroup", nil, "the same for a container, as `[LABEL=]FOLDER` of its cgroup")
+}
+
+// addProfileFlag adds --profile, whose default is the first of the names.
+func addProfileFlag(cmd *cobra.Command, choice *string, names []string) {
+	usage := "the size of the run, as a `name` (" + strings.Join(names, ", ") + ") or a TOML file; see --print-profile"
+	cmd.Flags().StringVar(choice, "profile", names[0], usage)
+	completeFlag(cmd, "profile", func() []string { return names })
+}
+
+// addPrintProfileFlag adds --print-profile.
+func addPrintProfileFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("print-profile", false, "print the profile as a file to edit, and stop")
+}

@@ -14,10 +14,10 @@ inputs:
     description: The mildest verdict that fails a pull request's job, which is regressed, advisory or never.
     default: regressed
   key:
-    description: A name that gives this report a comment of its own.
+    description: A name for this job, where others measure the same benchmarks. It gets its own comment, baseline, history and part of a release.
     default: default
   machine:
-    description: The machine key of the history. By default it is a hash of the hardware.
+    description: A name for the machine. By default it is a hash of the hardware.
   branch:
     description: The branch that holds the published runs and site.
     default: gh-pages
@@ -78,11 +78,12 @@ runs:
         INPUT: ${{ inputs.input }}
         COLLECT: ${{ inputs.collect }}
         MACHINE: ${{ inputs.machine }}
+        KEY: ${{ inputs.key }}
         BUDGET: ${{ inputs.budget }}
         THRESHOLDS: ${{ inputs.thresholds }}
       run: |
         IFS=$'\n'
-        flags=(--results "$RUNNER_TEMP/benchpub-results" ${MACHINE:+"--machine=$MACHINE"})
+        flags=(--results "$RUNNER_TEMP/benchpub-results" ${MACHINE:+"--machine=$MACHINE"} ${KEY:+"--key=$KEY"})
         if [ -n "$COLLECT" ]; then
           set -f
           words=($COLLECT)

@@ -20,7 +20,11 @@ type Manifest struct {
 	// Demo runs never enter a history and are never published.
 	Demo bool `json:"demo,omitzero"`
 	Origin
-	// Machine keys the run's history. It is empty when an import does not say what measured it.
+	// Key separates the history of a job from those of others that measure the same names.
+	Key string `json:"key,omitempty"`
+	// Platform is "system/architecture" as the CI job gave it, for an import whose file names none.
+	Platform string `json:"platform,omitempty"`
+	// Machine names what measured the run, or hashes its hardware. It is empty when an import does not say.
 	Machine string `json:"machine,omitempty"`
 	// ShardCount is the number of shards that make the run whole; zero means all that are listed.
 	ShardCount int      `json:"shard_count,omitzero"`
@@ -71,8 +75,10 @@ type Origin struct {
 	Commit     string    `json:"commit,omitempty"`
 	CommitTime time.Time `json:"commit_time,omitzero"`
 	// Branch is empty for the main one, or where it is not known.
-	Branch      string `json:"branch,omitempty"`
+	Branch string `json:"branch,omitempty"`
+	// Dirty says that the code was not the commit's, and DirtyFiles where it differed.
 	Dirty       bool   `json:"dirty,omitzero"`
+	DirtyFiles  string `json:"dirty_files,omitempty"`
 	PullRequest int    `json:"pull_request,omitzero"`
 	// Repository is the web address under which commits are linked.
 	Repository string `json:"repository,omitempty"`

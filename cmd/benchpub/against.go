@@ -33,6 +33,5 @@ func (a *app) storedBaseline(ctx context.Context, results, ref string, candidate
 	if err := baseline.Run.Load(); err != nil {
 		return nil, "", err
 	}
-	history.Renames(a.config.Renames).Apply(baseline.Run)
 	return baseline.Run, baseline.Describe(ref, time.Now()), nil
 }

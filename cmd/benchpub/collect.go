@@ -56,7 +56,8 @@ func suiteCommand(a *app, cmd *cobra.Command, s suite) *cobra.Command {
 	flags.DurationVar(&options.MaxTime, "max-time", 0, "stop adding rounds after this `long`, such as 90s (default: the profile's)")
 	flags.Uint64Var(&options.Seed, "seed", 42, "the seed of generated data and of the targets' order")
 	flags.StringVar(&options.Label, "label", "", "a `name` for the run")
-	flags.StringVar(&options.Machine, "machine", "", "the machine `key` of the run's history (default: a hash of the hardware)")
+	flags.StringVar(&options.Machine, "machine", "", "a `name` for this machine (default: a hash of the hardware)")
+	keyFlag(cmd, &options.Key)
 	flags.Var(&options.Shard, "shard", "measure only this part of the cases")
 	flags.BoolVar(&options.Resume, "resume", false, "go on with the latest unfinished run of this same command")
 	flags.StringVar(&options.ResumeID, "run-id", "", "with --resume, the `run` to go on with")
@@ -84,6 +85,7 @@ func suiteCommand(a *app, cmd *cobra.Command, s suite) *cobra.Command {
 			return err
 		}
 		measure.WriteSummary(a.stderr, run)
+		a.warnOfHistory(run)
 		if err == nil && s.after != nil {
 			err = s.after(run)
 		}

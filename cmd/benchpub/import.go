@@ -45,6 +45,7 @@ of an input; without it, results that name none are stored under the target "def
 				return err
 			}
 			stamp.Now, stamp.Checkout = time.Now(), checkout.Describe(".", os.Getenv, a.results)
+			stamp.Platform, stamp.InCI = checkout.Platform(os.Getenv), checkout.InCI(os.Getenv)
 			if stamp.Commit != "" && stamp.Checkout.Commit != "" {
 				// A commit that this clone lacks is kept as given.
 				if full, err := (checkout.Git{Dir: "."}).Commit(cmd.Context(), stamp.Commit); err == nil {
@@ -59,7 +60,8 @@ of an input; without it, results that name none are stored under the target "def
 	flags.StringVar(&stamp.Commit, "commit", "", "the `SHA` that was measured (default: the file's, else the checkout's)")
 	flags.StringVar(&stamp.Branch, "branch", "", "the `name` of the branch that was measured (default: the file's, else the checkout's)")
 	flags.StringVar(&when, "time", "", "when it was measured, as `RFC3339` (default: the file's time, else now)")
-	flags.StringVar(&stamp.Machine, "machine", "", "the machine `key` of the run's history (default: a hash of the hardware that the file names)")
+	flags.StringVar(&stamp.Machine, "machine", "", "a `name` for the machine that measured (default: a hash of the hardware that the file names)")
+	keyFlag(cmd, &stamp.Key)
 	flags.StringArrayVar(&params, "param", nil, "add the parameter `NAME=VALUE` to every record that lacks it")
 	choiceFlag(cmd, &as, "as", "store several inputs as separate runs, as the shards of one run, or as its targets", "runs", "shards", "targets")
 	a.inputFormatFlag(cmd)
@@ -131,6 +133,7 @@ func (a *app) storeImports(results []*importer.Result, stamp importer.Stamp) err
 		fmt.Fprintln(a.stdout, run.Dir)
 	}
 	fmt.Fprintf(a.stderr, "Stored %d new run(s) with %d record(s); %d already stored.\n", added, records, len(runs)-added)
+	a.warnOfHistory(runs...)
 	if slices.ContainsFunc(runs, func(run *store.Run) bool { return run.Manifest.Truncated }) {
 		return errors.New("a log was cut short: its finished results are stored, in a run that can never pass")
 	}

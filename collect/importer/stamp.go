@@ -19,16 +19,18 @@ import (
 // start a new history whenever it changed.
 const DefaultTarget = "default"
 
-// Stamp is what an import knows beyond its files. The first five fields are the
+// Stamp is what an import knows beyond its files. The first six fields are the
 // user's word, and override the file's.
 type Stamp struct {
-	Label, Commit, Branch, Machine string
-	Time                           time.Time
+	Label, Commit, Branch, Machine, Key string
+	Time                                time.Time
 	// Params are added to the records that lack them.
 	Params schemas.Params
-	// Checkout and Now fill in what neither the user nor the file says.
+	// Checkout, Platform and Now fill in what neither the user nor the file says.
 	Checkout schemas.Origin
+	Platform string
 	Now      time.Time
+	InCI     bool
 }
 
 // Apply readies an input's runs for a results folder. A run's id derives from
@@ -41,8 +43,10 @@ func (s Stamp) Apply(result *Result, results string) error {
 		m := &run.Manifest
 		if !result.History && run.Dir == "" {
 			m.Origin = s.origin(m.Origin)
+			m.AssumePlatform(s.Platform)
 		}
 		m.Label, m.Machine = cmp.Or(s.Label, m.Label), cmp.Or(s.Machine, m.Machine)
+		m.Key = cmp.Or(s.Key, m.Key)
 		m.Commit, m.Branch = cmp.Or(s.Commit, m.Commit), cmp.Or(s.Branch, m.Branch)
 		if !s.Time.IsZero() {
 			m.StartedAt, m.FinishedAt = s.Time.UTC(), time.Time{}
@@ -63,7 +67,7 @@ func (s Stamp) Apply(result *Result, results string) error {
 }
 
 func (s Stamp) changesNothing() bool {
-	return s.Label+s.Commit+s.Branch+s.Machine == "" && s.Time.IsZero() && len(s.Params) == 0
+	return s.Label+s.Commit+s.Branch+s.Machine+s.Key == "" && s.Time.IsZero() && len(s.Params) == 0
 }
 
 // origin completes what a file says of its commit from the checkout.
@@ -72,12 +76,15 @@ func (s Stamp) origin(file schemas.Origin) schemas.Origin {
 	origin := s.Checkout
 	if commit != origin.Commit {
 		// The branch and pull request stay, lest a pull request's run enter the main history.
-		origin.Commit, origin.CommitTime, origin.Dirty = commit, time.Time{}, false
+		origin.Commit, origin.CommitTime, origin.Dirty, origin.DirtyFiles = commit, time.Time{}, false, ""
 	}
 	if commit != file.Commit || commit == "" {
 		return origin
 	}
-	origin.Dirty = file.Dirty
+	// A harness calls any change dirty, even to a lock file. In the job that ran it, the checkout tells those apart.
+	if !s.InCI || commit != s.Checkout.Commit {
+		origin.Dirty = origin.Dirty || file.Dirty
+	}
 	if commit != s.Checkout.Commit {
 		origin.CommitTime, origin.Branch = file.CommitTime, cmp.Or(file.Branch, origin.Branch)
 	}

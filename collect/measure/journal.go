@@ -42,7 +42,7 @@ func newManifest(plan *Plan, options Options) schemas.Manifest {
 	m.StartedAt = time.Now().UTC().Truncate(time.Millisecond)
 	m.ID = store.NewID(m.StartedAt, []byte(rand.Text()))
 	m.Label, m.Origin, m.Judging, m.Demo = cmp.Or(options.Label, m.Label), options.Origin, options.Judging, options.Demo
-	m.Machine = cmp.Or(options.Machine, options.Host.MachineKey())
+	m.Key, m.Machine = options.Key, cmp.Or(options.Machine, options.Host.MachineKey())
 	m.ShardCount, m.Shards = options.Shard.Count, []schemas.Shard{{Index: max(options.Shard.Index, 1), Host: options.Host}}
 	m.Targets = nil
 	for _, target := range plan.Targets {
@@ -66,6 +66,9 @@ func planIdentity(m *schemas.Manifest, passes []*pass, options Options) (string,
 	}
 	slices.Sort(steps)
 	identity := []any{m.Suite, m.Profile, m.Machine, m.Commit, m.Labels(), m.Dataset.Hash, m.Cases, steps, options.Seed, options.Shard}
+	if m.Key != "" {
+		identity = append(identity, m.Key)
+	}
 	data, err := json.Marshal(identity, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return fingerprint(data), err
 }

@@ -20,6 +20,8 @@ type Options struct {
 	Label   string
 	// Machine overrides the key that the hardware gives.
 	Machine string
+	// Key names the job, where others measure the same names.
+	Key     string
 	Host    schemas.Host
 	Origin  schemas.Origin
 	Judging schemas.Judging

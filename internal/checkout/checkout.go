@@ -16,8 +16,8 @@ import (
 // Detached is the branch of a commit that is on none. An empty name would put it into the main branch's history.
 const Detached = "detached"
 
-// Describe reports on the checkout that holds dir, leaving empty what cannot be known. Untracked files do not make
-// it dirty, nor do changes in dir's "results" folder or in the further results folders given.
+// Describe reports on the checkout that holds dir, leaving empty what cannot be known. Changes in dir's "results"
+// folder, or in the further results folders given, do not make it dirty.
 func Describe(dir string, getenv func(string) string, results ...string) schemas.Origin {
 	ctx, git, origin := context.Background(), Git{Dir: dir}, fromCI(getenv)
 	head, err := git.Run(ctx, "log", "-1", "--no-show-signature", "--format=%H %ct")
@@ -31,7 +31,8 @@ func Describe(dir string, getenv func(string) string, results ...string) schemas
 		origin.Branch = branch(ctx, git)
 	}
 	origin.Commit, origin.CommitTime = commit, time.Unix(seconds, 0).UTC()
-	origin.Dirty = dirty(ctx, git, append(results, "results"))
+	origin.DirtyFiles = dirtyFiles(ctx, git, InCI(getenv), append(results, "results"))
+	origin.Dirty = origin.DirtyFiles != ""
 	if origin.Repository == "" {
 		remote, _ := git.Run(ctx, "config", "--get", "remote.origin.url")
 		origin.Repository = WebURL(remote)
@@ -62,21 +63,6 @@ func branch(ctx context.Context, git Git) string {
 
 func branchName(ref string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(ref, "refs/heads/"), "refs/remotes/origin/")
-}
-
-func dirty(ctx context.Context, git Git, ignored []string) bool {
-	status, err := git.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames", "--ignore-submodules=untracked")
-	if status == "" {
-		return err != nil
-	}
-	top, _ := git.Top(ctx)
-	for change := range strings.SplitSeq(strings.TrimSuffix(status, "\x00"), "\x00") {
-		path := filepath.Join(top, change[len("XY "):])
-		if !slices.ContainsFunc(ignored, func(folder string) bool { return within(git.Dir, folder, path) }) {
-			return true
-		}
-	}
-	return false
 }
 
 // within reports whether path lies in folder, which may be relative to dir.

@@ -81,6 +81,27 @@ func TestDescribe(t *testing.T) {
 	}
 }
 
+func TestWhatMakesACheckoutDirty(t *testing.T) {
+	for _, c := range []struct{ file, environment, want string }{
+		{"bench.txt", "", ""},
+		{"plot.py", "", ""},
+		{"build/deep/generated.go", "", ""},
+		{"secret-plan.go", "", "a .go file is untracked"},
+		{"fresh/package.go", "", "a .go file is untracked"},
+		{"deps.lock", "", "deps.lock changed"},
+		{"deps.lock", "GITHUB_SHA=abc", ""},
+		{"code.go", "GITHUB_SHA=abc", "code.go changed"},
+	} {
+		r := newRepository(t)
+		r.write("deps.lock")
+		r.commit()
+		r.write(c.file)
+		if got := Describe(r.Dir, environment(c.environment)); got.DirtyFiles != c.want || got.Dirty != (c.want != "") {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
 func TestDetachedHeads(t *testing.T) {
 	r := newRepository(t)
 	onMain := r.git("rev-parse", "HEAD")

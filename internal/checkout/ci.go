@@ -23,6 +23,9 @@ func fromCI(getenv func(string) string) schemas.Origin {
 	return schemas.Origin{}
 }
 
+// InCI reports whether a CI service started this job for a commit.
+func InCI(getenv func(string) string) bool { return fromCI(getenv).Commit != "" }
+
 func fromGitHub(getenv func(string) string) schemas.Origin {
 	origin := schemas.Origin{Commit: getenv("GITHUB_SHA"), Branch: getenv("GITHUB_HEAD_REF")}
 	if repository := getenv("GITHUB_REPOSITORY"); repository != "" {
@@ -60,4 +63,10 @@ func fromGitLab(getenv func(string) string) schemas.Origin {
 		origin.CommitTime = stamp.UTC()
 	}
 	return origin
+}
+
+// Platform returns the system and architecture of the CI job's runner, and "" outside a job.
+func Platform(getenv func(string) string) string {
+	system, arch, _ := strings.Cut(getenv("CI_RUNNER_EXECUTABLE_ARCH"), "/")
+	return schemas.Host{OS: cmp.Or(getenv("RUNNER_OS"), system), Arch: cmp.Or(getenv("RUNNER_ARCH"), arch)}.Platform()
 }

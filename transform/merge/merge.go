@@ -80,7 +80,8 @@ func checkParts(parts []*store.Run) error {
 			name string
 			a, b any
 		}{
-			{"suite", first.Suite, m.Suite}, {"number of shards", first.ShardCount, m.ShardCount}, {"commit", first.Commit, m.Commit},
+			{"key", first.Key, m.Key}, {"suite", first.Suite, m.Suite},
+			{"number of shards", first.ShardCount, m.ShardCount}, {"commit", first.Commit, m.Commit},
 			{"targets", first.Labels(), m.Labels()}, {"dataset", first.Dataset.Hash, m.Dataset.Hash}, {"workload or policy", first.Cases, m.Cases},
 		} {
 			if !reflect.DeepEqual(fact.a, fact.b) {

@@ -1,0 +1,79 @@
+package checkout
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// sourceExtensions are those of files that a compiler or interpreter may pick up.
+var sourceExtensions = strings.Fields(`.go .rs .py .pyx .c .h .cc .cpp .cxx .hh .hpp .cu .s .m .mm .java .kt .scala .clj .cs .fs
+	.js .mjs .cjs .jsx .ts .mts .tsx .swift .zig .rb .php .lua .jl .r .hs .ml .ex .exs .erl .dart .nim .f90`)
+
+func isSource(name string) bool {
+	return slices.Contains(sourceExtensions, strings.ToLower(path.Ext(name)))
+}
+
+// dirtyFiles says where the code differs from HEAD's, and is empty if it does not.
+//
+// Tracked files are named. In a CI job only source counts, since what its steps do to lock files and the like they do
+// to every commit. An untracked file counts if it is source in one of the project's languages; its name is private.
+func dirtyFiles(ctx context.Context, git Git, inCI bool, ignored []string) string {
+	status, err := git.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--ignore-submodules=untracked")
+	if err != nil {
+		return "git status failed"
+	}
+	if status == "" {
+		return ""
+	}
+	top, _ := git.Top(ctx)
+	var changed, untracked []string
+	for line := range strings.SplitSeq(strings.TrimSuffix(status, "\x00"), "\x00") {
+		name := line[len("XY "):]
+		full := filepath.Join(top, name)
+		switch {
+		case slices.ContainsFunc(ignored, func(folder string) bool { return within(git.Dir, folder, full+string(filepath.Separator)) }):
+		case strings.HasPrefix(line, "??"):
+			untracked = append(untracked, extensionsAt(full)...)
+		case !inCI || isSource(name):
+			changed = append(changed, name)
+		}
+	}
+	const named = 3
+	if len(changed) > named {
+		return fmt.Sprintf("%s and %d more changed", strings.Join(changed[:named], ", "), len(changed)-named)
+	}
+	if len(changed) > 0 {
+		return strings.Join(changed, ", ") + " changed"
+	}
+	slices.Sort(untracked)
+	for _, extension := range slices.Compact(untracked) {
+		if tracked, _ := git.Run(ctx, "ls-files", "--", ":/*"+extension); tracked != "" {
+			return "a " + extension + " file is untracked"
+		}
+	}
+	return ""
+}
+
+// extensionsAt lists the source extensions of a file, or of the files directly in a folder.
+// Deeper down lie build trees and environments. Another repository, such as a tool's checkout, has none.
+func extensionsAt(name string) (extensions []string) {
+	names := []string{name}
+	entries, _ := os.ReadDir(name)
+	for _, entry := range entries {
+		if entry.Name() == ".git" {
+			return nil
+		}
+		names = append(names, entry.Name())
+	}
+	for _, name := range names {
+		if isSource(name) {
+			extensions = append(extensions, path.Ext(name))
+		}
+	}
+	return extensions
+}

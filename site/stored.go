@@ -219,7 +219,7 @@ func (all *shapes) find(out *output.Folder, name string, describe func() *shape)
 func (b *builder) digest(s *stored, run *store.Run) {
 	var cells []*schemas.Record
 	var identity bytes.Buffer
-	s.Medians = make([]byte, 0, 8*len(run.Records))
+	s.memo.Medians = make([]byte, 0, 8*len(run.Records))
 	for i := range run.Records {
 		r := &run.Records[i]
 		if !r.Gates() && (r.IsTimeline() || !slices.ContainsFunc(s.Outline.Views, func(v schemas.View) bool { return v.Metric == r.Metric })) {
@@ -229,7 +229,7 @@ func (b *builder) digest(s *stored, run *store.Run) {
 		if r.OK() {
 			median = stats.Median(r.Values.Present())
 		}
-		cells, s.Medians = append(cells, r), binary.LittleEndian.AppendUint64(s.Medians, math.Float64bits(median))
+		cells, s.memo.Medians = append(cells, r), binary.LittleEndian.AppendUint64(s.memo.Medians, math.Float64bits(median))
 		for _, part := range [...]string{r.Target, r.Suite, r.Case, r.Params.Key(), r.Metric, r.Unit, string(r.Better), strconv.FormatBool(r.Context), r.Detail().Basis} {
 			identity.WriteString(part)
 			identity.WriteByte(0)
@@ -261,14 +261,14 @@ func newShape(cases []schemas.Case, cells []*schemas.Record) *shape {
 // restore gives a run the records that its memo describes, and reports whether the memo was whole.
 func (b *builder) restore(s *stored) bool {
 	shape := b.shapes.find(b.out, s.Shape, nil)
-	if shape == nil || len(s.Medians) != 8*len(shape.Cells) {
+	if shape == nil || len(s.memo.Medians) != 8*len(shape.Cells) {
 		return false
 	}
 	s.Manifest.Cases, s.Records = shape.Cases, append([]schemas.Record{}, shape.Cells...)
 	medians := make([]float64, len(s.Records))
 	for i := range s.Records {
 		r := &s.Records[i]
-		medians[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.Medians[8*i:]))
+		medians[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.memo.Medians[8*i:]))
 		if r.Values = medians[i : i+1]; math.IsNaN(medians[i]) {
 			r.Status = schemas.StatusFailed
 		}

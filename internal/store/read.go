@@ -28,6 +28,7 @@ func List(results string) ([]*Run, error) {
 	}
 	var runs []*Run
 	var broken []error
+	folder := PackedFolder(results)
 	for _, entry := range entries {
 		dir := filepath.Join(results, entry.Name())
 		if entry.Type().IsRegular() || strings.HasPrefix(entry.Name(), ".") || !IsRun(dir) {
@@ -36,6 +37,7 @@ func List(results string) ([]*Run, error) {
 		if run, err := Open(dir); err != nil {
 			broken = append(broken, err)
 		} else {
+			run.Folder = folder
 			runs = append(runs, run)
 		}
 	}
@@ -109,6 +111,9 @@ func validID(id string) bool {
 // Load reads and validates the records of an opened run. A run that did not
 // finish may end in a torn line, which is reported in Warnings and left out.
 func (r *Run) Load() error {
+	if r.IsPacked() {
+		return r.loadPacked()
+	}
 	path := filepath.Join(r.Dir, RecordsFile)
 	file, err := os.Open(path)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"benchpub/internal/pack"
 	"benchpub/internal/suggest"
 	"benchpub/schemas"
 )
@@ -27,6 +28,10 @@ type Run struct {
 	Manifest schemas.Manifest
 	// Records is nil for a run from List or Open, until Load.
 	Records []schemas.Record
+	// Medians is nil until LoadMedians.
+	Medians *pack.Medians
+	// Folder reads the run if it is packed, and holds the cells that it shares with others. Nil means the folder above Dir.
+	Folder *pack.Folder
 	// Warnings say what was odd about reading the run. They are not stored.
 	Warnings []string
 }
@@ -49,7 +54,7 @@ func (r *Run) Only(label string) (*Run, error) {
 	narrowed.Manifest.Findings = slices.DeleteFunc(slices.Clone(r.Manifest.Findings), func(f schemas.Finding) bool {
 		return f.Target != "" && f.Target != label
 	})
-	narrowed.Records = nil
+	narrowed.Records, narrowed.Medians = nil, nil
 	for i := range r.Records {
 		if r.Records[i].Target == label {
 			narrowed.Records = append(narrowed.Records, r.Records[i])

@@ -26,11 +26,14 @@ func readCorpus(t *testing.T, path string) *Result {
 
 func TestEveryResultFileOfTheCorpusImports(t *testing.T) {
 	// These are real outputs that hold no result.
-	empty := []string{"bencher--bench-zero.txt", "go--benchshort.jsonl", "manifest.json"}
+	empty := []string{
+		"bencher--bench-zero.txt", "go--benchshort.jsonl", "manifest.json",
+		"google--test4_run.json", "google--test4_run0.json", "google--test4_run1.json", "scope_plot--missing.json",
+	}
 	for pattern, format := range map[string]string{
 		"benchmarkdotnet/*": "benchmarkdotnet", "benchstat/*.txt": "go", "go-text/*.*": "go", "go-text/nightly/*": "go", "go-json/*": "go-json",
 		"cargo-criterion/*.txt": "cargo", "cargo-criterion/criterion-dir": "criterion", "changepoints/tigerbeetle/*": "nyrkio",
-		"falkordb/synthetic-report/*": "falkordb-report", "falkordb/ui-summary/*": "falkordb-summary", "gab-custom/*": "gab", "gab-data-js/*": "gab-history",
+		"falkordb/synthetic-report/*": "falkordb-report", "falkordb/ui-summary/*": "falkordb-summary", "gab-custom/*": "gab", "gab-data-js/*": "gab-history", "histories/*": "gab-history",
 		"google-benchmark/*": "google-benchmark", "hyperfine/*": "hyperfine", "jmh/*": "jmh", "k6/*": "k6", "pytest-benchmark/*": "pytest",
 	} {
 		paths, _ := filepath.Glob(testkit.Corpus(t, pattern))
@@ -42,7 +45,7 @@ func TestEveryResultFileOfTheCorpusImports(t *testing.T) {
 			if (err != nil) != slices.Contains(empty, filepath.Base(path)) {
 				t.Errorf("%s: %v", path, err)
 			} else if err == nil {
-				if source := result.Runs[0].Manifest.Source; source != format || result.Faults != nil {
+				if source := result.Runs[0].Manifest.Source; source != format || result.Faults != nil && !strings.Contains(path, "boa--") {
 					t.Errorf("%s is read as %s, with the faults %q", path, source, result.Faults)
 				}
 				requireValid(t, result.Runs[0])
@@ -145,5 +148,13 @@ func TestHyperHistoryHasARunForEachEntry(t *testing.T) {
 	first := runs[0].Manifest
 	if len(runs) != 879 || first.Commit != "af96ddf008540ca4799381efb16a74af4dc3db28" || first.StartedAt.UnixMilli() != 1605571384450 {
 		t.Errorf("%d runs, the first %+v", len(runs), first)
+	}
+}
+
+func TestBoaHistoryLosesOnlyItsNamelessEntries(t *testing.T) {
+	result := readCorpus(t, "histories/boa--data.js")
+	last := result.Runs[len(result.Runs)-1]
+	if len(result.Runs) != 84 || len(last.Records) != 30 || last.Manifest.Suite != "cargo" || !strings.Contains(result.Faults[0], "no name") {
+		t.Errorf("%d runs, the last with %d records of %s; faults %q", len(result.Runs), len(last.Records), last.Manifest.Suite, result.Faults)
 	}
 }

@@ -2,20 +2,23 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
-	"benchpub/internal/textfile"
 	"benchpub/schemas"
 )
+
+var detectable = sync.OnceValue(func() []format { return append(formats(), lookalikes()...) })
 
 // replay lets a stream be read from its start again, by keeping what has been read of it.
 type replay struct {
@@ -46,18 +49,19 @@ func detect(peek func() io.Reader) (format, error) {
 		return format{}, err
 	}
 	const early = 50
-	found, seen, lineErr := detectLog(peek(), early)
-	if found == nil && lineErr == nil && len(keys) == 0 {
-		found = detectHead(peek())
+	log := detectLog(peek(), early)
+	if log.marked == nil && log.hinted == nil && log.err == nil && len(keys) == 0 {
+		log.marked = detectHead(peek())
 	}
-	if found == nil && lineErr == nil {
-		found, seen, lineErr = detectLog(peek(), math.MaxInt)
+	if log.marked == nil && log.err == nil {
+		log = detectLog(peek(), math.MaxInt)
 	}
+	found, seen := cmp.Or(log.marked, log.hinted), log.seen
 	switch {
 	case found != nil:
 		return *found, nil
-	case lineErr != nil:
-		return format{}, lineErr
+	case log.err != nil:
+		return format{}, log.err
 	case len(keys) > 0 && err != nil:
 		return format{}, fmt.Errorf("it starts as JSON, but is cut short or broken: %w", err)
 	case len(keys) > 0:
@@ -82,7 +86,7 @@ var errTooDeep = fmt.Errorf("JSON nests deeper than the limit of %d", schemas.Ma
 // detectJSON walks the first JSON value until its member names mark a format.
 // Failing that, it returns the first few names at the top.
 func detectJSON(text io.Reader) (found *format, top []string, err error) {
-	known := formats()
+	known := detectable()
 	seen := map[string]bool{}
 	for _, f := range known {
 		for _, path := range strings.Split(strings.Join(f.keys, "+"), "+") {
@@ -124,26 +128,41 @@ func (f format) hasKeys(seen map[string]bool) bool {
 	})
 }
 
-// detectLog reads up to so many lines, until one marks a format. Failing that, it says what it saw.
-func detectLog(text io.Reader, most int) (found *format, seen string, err error) {
-	known := formats()
+// logEvidence is what the lines of a text say of its format.
+type logEvidence struct {
+	marked, hinted *format
+	// seen describes the text, for a message.
+	seen string
+	err  error
+}
+
+// detectLog reads up to so many lines, until one marks a format.
+func detectLog(text io.Reader, most int) (log logEvidence) {
+	known := detectable()
 	var first []byte
-	lines := textfile.NewLines(text)
-	for found == nil && lines.Number < most && lines.Scan() {
-		if lines.Number == 1 && bytes.IndexByte(lines.Bytes(), 0) >= 0 {
-			return nil, "", errors.New("it is binary data, or UTF-16 without a byte order mark: unpack it, or save it as UTF-8")
+	lines, binary := 0, false
+	more := func() bool { return log.marked == nil && lines < most && !binary }
+	log.err = draft.ScanLog(text, more, func(line draft.Line) {
+		lines = line.Number
+		if first == nil {
+			first = bytes.Clone(line.Text[:min(len(line.Text), 200)])
+			binary = bytes.IndexByte(line.Text, 0) >= 0
 		}
-		draft.Line{Text: lines.Bytes()}.Each(func(line draft.Line) {
-			if first == nil {
-				first = bytes.Clone(line.Text[:min(len(line.Text), 200)])
+		for i := range known {
+			switch f := &known[i]; {
+			case log.marked == nil && f.line != nil && f.line(line.Text):
+				log.marked = f
+			case log.hinted == nil && f.hint != nil && f.hint(line.Text):
+				log.hinted = f
 			}
-			if i := slices.IndexFunc(known, func(f format) bool { return f.line != nil && f.line(line.Text) }); i >= 0 && found == nil {
-				found = &known[i]
-			}
-		})
+		}
+	})
+	if binary {
+		return logEvidence{err: errors.New("it is binary data, or UTF-16 without a byte order mark: unpack it, or save it as UTF-8")}
 	}
-	if first == nil {
-		return nil, "an empty file", lines.Err()
+	log.seen = "an empty file"
+	if first != nil {
+		log.seen = fmt.Sprintf("%d line(s) of text, starting %.80q", lines, first)
 	}
-	return found, fmt.Sprintf("%d line(s) of text, starting %.80q", lines.Number, first), lines.Err()
+	return log
 }

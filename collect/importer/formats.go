@@ -29,6 +29,8 @@ type format struct {
 	keys []string
 	// line reports whether a cleaned line marks a log as this format.
 	line func([]byte) bool
+	// hint is like line, but counts only where no line of the whole log marks a format.
+	hint func([]byte) bool
 	// head reports whether a file that starts so is this format, if no early line marks another.
 	head func([]byte) bool
 	// folder reports whether a folder is in this format.
@@ -42,12 +44,12 @@ func formats() []format {
 		{name: "jsonl", read: readRecords, keys: []string{"case+metric", "case+values", "metric+values"}, line: isRecord},
 		{name: "csv", read: table.Read, head: table.Recognise},
 		{name: "go-json", read: gobench.ReadEvents, keys: []string{"Action"}, line: gobench.IsEvent},
-		{name: "go", read: gobench.ReadText, line: gobench.IsLine},
+		{name: "go", read: gobench.ReadText, line: gobench.IsLine, hint: gobench.IsBuildFailure},
 		{name: "cargo", read: rust.ReadLog, line: rust.IsLine},
 		{name: "criterion", read: rust.ReadFolder, folder: rust.IsFolder},
-		{name: "google-benchmark", read: harness.ReadGoogle, keys: []string{"context+benchmarks", "benchmarks/real_time", "benchmarks/run_type"}},
+		{name: "google-benchmark", read: harness.ReadGoogle, keys: []string{"context/mhz_per_cpu+benchmarks", "benchmarks/real_time", "benchmarks/run_type"}},
 		{name: "google-benchmark-csv", read: harness.ReadGoogleCSV, line: harness.IsGoogleHeader},
-		{name: "pytest", read: harness.ReadPytest, keys: []string{"machine_info+benchmarks", "benchmarks/stats"}},
+		{name: "pytest", read: harness.ReadPytest, keys: []string{"machine_info+benchmarks", "benchmarks/fullname+benchmarks/stats", "benchmarks/stats/median+benchmarks/stats/rounds"}},
 		{name: "jmh", read: harness.ReadJMH, keys: []string{"jmhVersion", "primaryMetric"}},
 		{name: "hyperfine", read: harness.ReadHyperfine, keys: []string{"results/command"}},
 		{name: "hyperfine-targets", read: harness.ReadHyperfineTargets},
@@ -92,6 +94,7 @@ func readRecords(in *draft.Input) error {
 	}
 	records, err := store.ReadRecords(text, in.Name)
 	run := in.NewRun("")
+	run.Verbatim = true
 	// Merged in place, as the kept records never outnumber those read.
 	run.Records = records[:0]
 	for _, record := range records {

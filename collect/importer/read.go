@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 	"benchpub/internal/store"
 	"benchpub/internal/suggest"
 	"benchpub/internal/textfile"
+	"benchpub/schemas"
 )
 
 // Options say how to read an input.
@@ -56,7 +58,7 @@ func ReadPath(path string, options Options) (*Result, error) {
 	case !info.Mode().IsRegular():
 		return Read(file, path, options)
 	}
-	in.Text, in.Size = textfile.Decode(file), info.Size()
+	in.Text, in.Size = textfile.Decode(bufio.NewReaderSize(in.Track(file), 32<<10)), info.Size()
 	return read(in, func() io.Reader { return textfile.Decode(io.NewSectionReader(file, 0, in.Size)) }, options)
 }
 
@@ -72,6 +74,7 @@ func read(in *draft.Input, peek func() io.Reader, options Options) (*Result, err
 	if err != nil {
 		return nil, in.Wrap(err)
 	}
+	defer limitGarbage(in.Size)()
 	if err := f.read(in); err != nil {
 		return nil, err
 	}
@@ -87,14 +90,36 @@ func read(in *draft.Input, peek func() io.Reader, options Options) (*Result, err
 		if err := finish(run, f.name, options); err != nil {
 			return nil, in.Wrap(err)
 		}
-		result.Runs = append(result.Runs, new(run.Run))
+		run.Close()
+		result.Runs = append(result.Runs, &run.Run)
 	}
 	if len(result.Runs) == 0 {
 		problem := fmt.Sprintf("%s: read as %s, it holds no benchmark results: check that the benchmarks ran", in.Name, f.name)
 		return nil, &store.Faults{File: in.Name, Lines: append(result.Faults, problem)}
 	}
+	if r := unmeasured(in.Runs); r != nil {
+		problem := fmt.Sprintf("%s: read as %s, it holds no valid measurement (%.80q of %.80q: %s): check that the benchmarks ran, "+
+			"and that this is the file's format; --input-format names another", in.Name, f.name, r.Metric, r.Case, r.Detail().Reason)
+		return nil, &store.Faults{File: in.Name, Lines: append(result.Faults, problem)}
+	}
 	slices.SortStableFunc(result.Runs, func(a, b *store.Run) int { return a.Manifest.StartedAt.Compare(b.Manifest.StartedAt) })
 	return result, nil
+}
+
+// unmeasured returns an invalid record if the runs have nothing else to judge, as when a file only looks
+// like its format. A benchmark that failed is a result.
+func unmeasured(runs []*draft.Run) (invalid *schemas.Record) {
+	for _, run := range runs {
+		for i := range run.Records {
+			switch r := &run.Records[i]; {
+			case run.Verbatim, r.Status == schemas.StatusFailed, r.Status == schemas.StatusTimeout, r.OK() && !r.Context:
+				return nil
+			case r.Status == schemas.StatusInvalid && invalid == nil:
+				invalid = r
+			}
+		}
+	}
+	return invalid
 }
 
 func choose(in *draft.Input, peek func() io.Reader, name string) (format, error) {

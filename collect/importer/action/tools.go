@@ -30,7 +30,7 @@ func addBenches(c draft.Case, tool string, benches []bench) (suite string) {
 		c.Name, c.Params = b.Name, nil
 		metric := b.metric("")
 		switch tool {
-		case "cargo":
+		case "cargo", "criterion":
 			suite, metric = rust.Suite, rust.Metric(b.Unit)
 		case "jmh":
 			c.Name, c.Params = b.jmhCase()
@@ -42,6 +42,9 @@ func addBenches(c draft.Case, tool string, benches []bench) (suite string) {
 			suite, metric = customSuite, b.metric(schemas.Lower)
 		case "customBiggerIsBetter":
 			suite, metric = customSuite, b.metric(schemas.Higher)
+		}
+		if suite != customSuite { // these tools report each benchmark once
+			c = c.Distinct(metric.Name)
 		}
 		b.add(c, metric)
 	}

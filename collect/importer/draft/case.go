@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"benchpub/internal/stats"
 	"benchpub/internal/units"
@@ -74,6 +76,30 @@ func (c Case) With(name string, value any) Case {
 	return c
 }
 
+// Distinct is for a tool that reports each benchmark once, and lets two have one name. If the
+// run already has this metric of the case, it returns the case as "NAME #2", "NAME #3" and so on.
+func (c Case) Distinct(metric string) Case {
+	if !c.Has(metric) {
+		return c
+	}
+	if c.Run.uses == nil {
+		c.Run.uses = map[[3]string]int{}
+	}
+	name, key := c.Name, [3]string{c.Target, c.Name, c.Params.Key() + metric}
+	for c.Has(metric) {
+		c.Run.uses[key]++
+		c.Name = name + " #" + strconv.Itoa(c.Run.uses[key]+1)
+	}
+	return c
+}
+
+// Has reports whether the run holds this metric of the case.
+func (c Case) Has(metric string) bool {
+	record := c.Record(Metric{Name: metric})
+	position, _ := c.Run.index.find(c.Run.Records, &record)
+	return position >= 0
+}
+
 // Record describes the metric's rounds, for a reader that has more to add before Run.Add.
 func (c Case) Record(m Metric, rounds ...float64) schemas.Record {
 	return schemas.Record{
@@ -109,6 +135,19 @@ func Around(value, margin float64) *schemas.Detail {
 		return nil
 	}
 	return &schemas.Detail{Low: new(value - margin), High: new(value + margin)}
+}
+
+// Rounded is the detail of a value that its tool printed with these digits, such as "0.002", or nil
+// if they are enough. From 0.001 to 0.002 is then no doubling.
+func Rounded(value float64, digits string) *schemas.Detail {
+	step := 1.0
+	if mark := strings.LastIndexAny(digits, ".,"); mark >= 0 {
+		step = math.Pow10(mark + 1 - len(digits))
+	}
+	if math.Abs(value) >= 100*step || strings.ContainsAny(digits, "eE") {
+		return nil
+	}
+	return &schemas.Detail{Resolution: step}
 }
 
 // Stretches makes rounds of calls that one process timed back to back: the

@@ -21,11 +21,30 @@ type Input struct {
 	Size int64
 	// Runs are those that NewRun has started. Most formats hold one.
 	Runs []*Run
+
+	// offset is how many of Size bytes have become records.
+	offset int64
+	// document is the text that JSON decoded.
+	document []byte
+}
+
+// Track returns the file's bytes, and notes how far they have been read.
+func (in *Input) Track(file io.Reader) io.Reader { return tracker{file, &in.offset} }
+
+type tracker struct {
+	io.Reader
+	offset *int64
+}
+
+func (t tracker) Read(into []byte) (int, error) {
+	n, err := t.Reader.Read(into)
+	*t.offset += int64(n)
+	return n, err
 }
 
 // NewRun starts a run whose records belong to the given suite.
 func (in *Input) NewRun(suite string) *Run {
-	run := &Run{File: in.Name}
+	run := &Run{File: in.Name, input: in}
 	run.Manifest.Suite = suite
 	in.Runs = append(in.Runs, run)
 	return run
@@ -35,6 +54,12 @@ func (in *Input) NewRun(suite string) *Run {
 func (in *Input) Document() ([]byte, error) {
 	data, err := textfile.ReadAll(in.Text, in.Size)
 	return data, in.Wrap(err)
+}
+
+// UnknownLayout is the error for a file whose tool has marked it with a layout version that its reader was not written for.
+func (in *Input) UnknownLayout(tool, version string) error {
+	return fmt.Errorf("%s: it is in version %.40s of %s's layout, which this benchpub does not know: "+
+		"upgrade benchpub, or use an earlier %[3]s", in.Name, version, tool)
 }
 
 // Wrap puts the file's name before an error, if there is one.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -26,19 +25,27 @@ func (in *Input) JSON(into any) error {
 	if err != nil {
 		return err
 	}
-	return DecodeJSON(in.Name, 1, data, into)
+	in.document = NullNonFinite(data)
+	return decode(in.Name, 1, in.document, into)
 }
 
 // DecodeJSON decodes text that starts on the given line of a file, and says where a fault lies.
 func DecodeJSON(file string, line int, data []byte, into any) error {
+	return decode(file, line, NullNonFinite(data), into)
+}
+
+func decode(file string, line int, data []byte, into any) error {
 	if err := schemas.CheckDepth(data); err != nil {
 		return fmt.Errorf("%s:%d: %w", file, line, err)
 	}
-	data = NullNonFinite(data)
-	err := json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true))
-	if err == nil {
-		return nil
+	if err := json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true)); err != nil {
+		return explain(file, line, data, err)
 	}
+	return nil
+}
+
+// explain words an error of the JSON library, with its line.
+func explain(file string, line int, data []byte, err error) error {
 	offset, problem := int64(0), err.Error()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, problem = syntax.ByteOffset, "not valid JSON: "+syntax.Err.Error()
@@ -48,7 +55,8 @@ func DecodeJSON(file string, line int, data []byte, into any) error {
 	} else if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		kinds := map[jsontext.Kind]string{'"': "a string", '0': "a number", '{': "an object", '[': "an array"}
 		reason := cmp.Or(semantic.Err, fmt.Errorf("%s does not belong here in this format", cmp.Or(kinds[semantic.JSONKind], "this value")))
-		offset, problem = semantic.ByteOffset, fmt.Sprintf("%.200s: %v", cmp.Or(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "the top"), reason)
+		place := cmp.Or(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "the top")
+		offset, problem = semantic.ByteOffset, fmt.Sprintf("%.200s: %v", place, reason)
 	}
 	return fmt.Errorf("%s:%d: %s", file, line+bytes.Count(data[:min(offset, int64(len(data)))], []byte("\n")), problem)
 }
@@ -118,7 +126,11 @@ func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if *n = (Number{}); err != nil || text.Kind() == 'n' {
 		return err
 	}
-	value, err := strconv.ParseFloat(string(bytes.Trim(text, `"`)), 64)
+	digits := text
+	if text.Kind() == '"' {
+		digits = text[1 : len(text)-1]
+	}
+	value, err := strconv.ParseFloat(string(digits), 64)
 	if err != nil {
 		return fmt.Errorf("%.40s is not a number", text)
 	}
@@ -154,21 +166,26 @@ func Text(value any) string {
 
 // Facts spells the named members of a JSON object, leaving out those that it lacks.
 func Facts(object map[string]any, names ...string) map[string]string {
-	facts := map[string]string{}
+	var facts map[string]string
 	for _, name := range names {
-		if text := Text(object[name]); text != "" {
-			facts[name] = text
+		text := Text(object[name])
+		if text == "" {
+			continue
 		}
-	}
-	if len(facts) == 0 {
-		return nil
+		if facts == nil {
+			facts = map[string]string{}
+		}
+		facts[name] = text
 	}
 	return facts
 }
 
 // Scalar makes a parameter's value of text: a number where that spells the same, so that it can be an axis.
 func Scalar(text string) any {
-	if x, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) && Text(x) == text {
+	if text == "" || !isDigit(text[len(text)-1]) || !isDigit(text[0]) && text[0] != '-' {
+		return text // spares ParseFloat building an error
+	}
+	if x, err := strconv.ParseFloat(text, 64); err == nil && strconv.FormatFloat(x, 'f', -1, 64) == text {
 		return x
 	}
 	return text
@@ -176,7 +193,7 @@ func Scalar(text string) any {
 
 // Params makes a parameter set of a JSON object's members that are not null.
 func Params(object map[string]any) schemas.Params {
-	var params schemas.Params
+	params := slices.Grow(schemas.Params(nil), len(object))
 	for _, name := range Keys(object) {
 		if value := object[name]; value != nil && name != "" {
 			params = append(params, schemas.Param{Name: name, Value: Scalar(Text(value))})
@@ -186,10 +203,20 @@ func Params(object map[string]any) schemas.Params {
 }
 
 // Keys lists a map's keys in order, so that a file always gives the same records.
-func Keys[V any](object map[string]V) []string { return slices.Sorted(maps.Keys(object)) }
+func Keys[V any](object map[string]V) []string {
+	keys := make([]string, 0, len(object))
+	for key := range object {
+		keys = append(keys, key)
+	}
+	slices.Sort(keys)
+	return keys
+}
 
 // ParseTime reads a date as tools write one, taking UTC where it names no zone. It is zero for other text.
 func ParseTime(text string) time.Time {
+	if len(text) < len(time.DateOnly) || text[4] != '-' {
+		return time.Time{}
+	}
 	text = strings.Replace(text, " ", "T", 1)
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", time.DateOnly} {
 		if at, err := time.Parse(layout, text); err == nil {

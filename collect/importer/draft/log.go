@@ -2,6 +2,7 @@ package draft
 
 import (
 	"bytes"
+	"io"
 	"regexp"
 	"sync"
 
@@ -14,7 +15,8 @@ var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // view --log), a date or time, GitLab's stream marker, Docker's step or Compose's container.
 var ciPrefix = sync.OnceValue(func() *regexp.Regexp {
 	const clock = `\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?`
-	return regexp.MustCompile(`^(?:(?:[^\t]+\t[^\t]+\t\x{FEFF}?)?\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?` + clock + `\]?:?(?: \d\d[OE][ +]|[ \t]|$)|#\d+ \d+\.\d+ |[\w.-]+[-_]\d+ +\|(?: |$))`)
+	const stamp = `(?:[^\t]+\t[^\t]+\t\x{FEFF}?)?\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?` + clock + `\]?:?(?: \d\d[OE][ +]|[ \t]|$)`
+	return regexp.MustCompile(`^(?:` + stamp + `|#\d+ \d+\.\d+ |[\w.-]+[-_]\d+ +\|(?: |$))`)
 })
 
 // Clean returns a line of a log without colour codes, a CI timestamp or surrounding space.
@@ -31,8 +33,28 @@ func Clean(line []byte) []byte {
 
 // mayHavePrefix spares ordinary lines the regular expression.
 func mayHavePrefix(line []byte) bool {
-	colon := bytes.IndexByte(line, ':')
-	return bytes.HasPrefix(line, []byte("#")) || bytes.IndexByte(line, '|') > 0 || colon > 0 && isDigit(line[colon-1]) || bytes.Count(line, []byte(":")) > 2 && bytes.IndexByte(line, '\t') > 0
+	head := line[:min(len(line), 200)]
+	if len(head) == 0 || head[0] == '{' || head[0] == '|' {
+		return false
+	}
+	if bar := bytes.IndexByte(head, '|'); head[0] == '#' || bar > 0 && bytes.IndexByte(bytes.TrimRight(head[:bar], " "), ' ') < 0 {
+		return true
+	}
+	return hasClock(head)
+}
+
+// hasClock looks for a digit on each side of a colon.
+func hasClock(text []byte) bool {
+	for {
+		colon := bytes.IndexByte(text, ':')
+		if colon < 0 || colon == len(text)-1 {
+			return false
+		}
+		if colon > 0 && isDigit(text[colon-1]) && isDigit(text[colon+1]) {
+			return true
+		}
+		text = text[colon+1:]
+	}
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -43,6 +65,8 @@ type Line struct {
 	Number int
 	// Unended is set on a last line that has no newline, and so may be incomplete.
 	Unended bool
+	// Job numbers the prefixes of jobs whose lines may be interleaved. It is zero for a line that has none.
+	Job int
 }
 
 // Each passes on a raw line, cleaned and unless it is empty. Progress that a
@@ -52,16 +76,28 @@ func (l Line) Each(read func(Line)) {
 		var part []byte
 		part, rest, more = bytes.Cut(rest, []byte("\r"))
 		if text := Clean(part); len(text) > 0 {
-			read(Line{text, l.Number, l.Unended && !more})
+			read(Line{Text: text, Number: l.Number, Unended: l.Unended && !more})
 		}
 	}
 }
 
 // EachLine streams the input's cleaned lines, leaving out the empty ones.
 func (in *Input) EachLine(read func(Line)) error {
-	lines := textfile.NewLines(in.Text)
-	for lines.Scan() {
-		Line{lines.Bytes(), lines.Number, lines.Unended}.Each(read)
+	return in.Wrap(ScanLog(in.Text, func() bool { return true }, read))
+}
+
+// ScanLog passes on the cleaned lines of a text for as long as more is true.
+func ScanLog(text io.Reader, more func() bool, read func(Line)) error {
+	var jobs prefixes
+	unprefixed := func(line Line) {
+		line.Text, line.Job = jobs.cut(line.Text)
+		if len(line.Text) > 0 {
+			read(line)
+		}
 	}
-	return in.Wrap(lines.Err())
+	lines := textfile.NewLines(text)
+	for more() && lines.Scan() {
+		Line{Text: lines.Bytes(), Number: lines.Number, Unended: lines.Unended}.Each(unprefixed)
+	}
+	return lines.Err()
 }

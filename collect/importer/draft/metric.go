@@ -3,7 +3,6 @@ package draft
 import (
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -25,31 +24,69 @@ const NoUnit = "value"
 func Direction(metric, unit string) schemas.Direction {
 	unit, _ = units.Normalize(unit)
 	top, bottom, _ := strings.Cut(unit, "/")
-	has := func(text, words string) bool {
-		return slices.ContainsFunc(Words(text), func(word string) bool { return slices.Contains(strings.Fields(words), word) })
-	}
-	const mishaps = "error errors failure failures failed timeouts miss misses drops dropped retries faults pauses"
-	name := metric + " " + top
-	bad := has(name, mishaps+" alloc allocs allocations")
-	good := bottom == "s" || has(name, "throughput qps tps rps fps recall precision accuracy ndcg mrr speedup")
+	ofUnit := senseOf(top)
+	ofName := ofUnit | senseOf(metric)
+	has := func(s sense) bool { return ofName&s != 0 }
+	bad := has(mishap | allocation)
+	good := bottom == "s" || has(merit)
 	// Such words turn a cost around, or may: time saved, free memory.
-	spare := has(name, "saved savings improvement reduction uptime") || top != units.Seconds && has(name, "free available remaining capacity processed")
+	spare := has(saving) || top != units.Seconds && has(headroom)
 	switch {
-	case top == units.Seconds && !spare, has(top, mishaps), bad && !good && !spare:
+	case top == units.Seconds && !spare, ofUnit&mishap != 0, bad && !good && !spare:
 		return schemas.Lower
-	case top == units.Seconds, bad, has(top, "cost"):
+	case top == units.Seconds, bad, ofUnit&price != 0:
 		return schemas.Neither
-	case good && (bottom == "s" || !has(name, "time latency duration")):
+	case good && (bottom == "s" || !has(duration)):
 		return schemas.Higher
-	case !spare && !good && (top == units.Bytes || has(name, "time latency duration elapsed memory rss instructions cycles")):
+	case !spare && !good && (top == units.Bytes || has(duration|resource)):
 		return schemas.Lower
 	}
 	return schemas.Neither
 }
 
+// sense is a set of kinds of word.
+type sense uint8
+
+const (
+	mishap sense = 1 << iota
+	allocation
+	merit
+	saving
+	headroom
+	price
+	duration
+	resource
+)
+
+func senseOf(name string) (s sense) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), isSeparator) {
+		switch word {
+		case "error", "errors", "failure", "failures", "failed", "timeouts", "miss", "misses", "drops", "dropped", "retries", "faults", "pauses":
+			s |= mishap
+		case "alloc", "allocs", "allocations":
+			s |= allocation
+		case "throughput", "qps", "tps", "rps", "fps", "recall", "precision", "accuracy", "ndcg", "mrr", "speedup":
+			s |= merit
+		case "saved", "savings", "improvement", "reduction", "uptime":
+			s |= saving
+		case "free", "available", "remaining", "capacity", "processed":
+			s |= headroom
+		case "cost":
+			s |= price
+		case "time", "latency", "duration":
+			s |= duration
+		case "elapsed", "memory", "rss", "instructions", "cycles":
+			s |= resource
+		}
+	}
+	return s
+}
+
+func isSeparator(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
 // Words splits a name at everything but letters and digits, in lower case.
 func Words(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(name), isSeparator)
 }
 
 // Fingerprint tells apart names that would be equal once a host is taken out of them.

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"benchpub/internal/store"
-	"benchpub/internal/units"
 	"benchpub/schemas"
 )
 
@@ -20,41 +19,80 @@ type Run struct {
 	Host schemas.Host
 	// Faults say where part of the input could not be read. The rest is still a result.
 	Faults []string
+	// Verbatim marks records in one of benchpub's own forms, whose statuses are the user's word.
+	Verbatim bool
 
-	cells   map[cell]int // index in Records
+	input   *Input
+	index   index
 	targets map[string]bool
+	// uses counts the benchmarks that Distinct has numbered.
+	uses     map[[3]string]int
+	nameless bool
 }
-
-type cell struct{ target, suite, name, params, metric string }
 
 // Add stores a record in its normal unit. A further record of the same target
 // and cell adds its values as further rounds.
 func (r *Run) Add(record schemas.Record) {
-	convert(&record)
-	if record.Values == nil {
-		record.Values = schemas.Values{}
-	}
-	key := cell{record.Target, record.Suite, record.Case, record.Params.Key(), record.Metric}
-	if index, repeated := r.cells[key]; repeated {
-		r.addRounds(&r.Records[index], &record)
+	if record.Case == "" {
+		if !r.nameless {
+			r.Faultf(0, "results that have no name were left out, since they cannot be told apart")
+		}
+		r.nameless = true
 		return
 	}
-	if r.cells == nil {
-		r.cells = map[cell]int{}
+	convert(&record)
+	position, slot := r.index.find(r.Records, &record)
+	if position >= 0 {
+		r.addRounds(&r.Records[position], &record)
+		return
 	}
-	r.cells[key] = len(r.Records)
+	r.index.enter(slot, len(r.Records))
+	if len(r.Records) == cap(r.Records) {
+		r.Expect(r.projectedRecords() - len(r.Records))
+	}
 	r.Records = append(r.Records, record)
 }
 
+// Expect makes room for so many more records. Growing a slice step by step holds two copies of it at the last step.
+func (r *Run) Expect(more int) {
+	if more > cap(r.Records)-len(r.Records) {
+		r.Records = append(make([]schemas.Record, 0, len(r.Records)+more), r.Records...)
+	}
+}
+
+// projectedRecords estimates how many records a large file holds from the part that has been read, or is zero.
+func (r *Run) projectedRecords() int {
+	const least, step = 1 << 13, 16
+	in, count := r.input, len(r.Records)
+	if count < least || in == nil || len(in.Runs) > 1 || in.offset <= 0 || in.offset >= in.Size {
+		return 0
+	}
+	projected := int(1.1 * float64(count) * float64(in.Size) / float64(in.offset))
+	// The rest of the file may be further rounds, so a large estimate is approached in steps.
+	for projected > 2*step*count {
+		projected /= step
+	}
+	return projected
+}
+
+// Close frees what only Add needs.
+func (r *Run) Close() { r.input, r.index, r.targets, r.uses = nil, index{}, nil, nil }
+
+func hasNumber(values schemas.Values) bool {
+	return slices.ContainsFunc(values, func(x float64) bool { return !math.IsNaN(x) })
+}
+
 func (r *Run) addRounds(kept, more *schemas.Record) {
-	if len(kept.Values.Present()) == 0 {
+	differ := kept.Unit != more.Unit || kept.Better != more.Better || kept.IsTimeline() != more.IsTimeline()
+	if differ && hasNumber(more.Values) {
+		if hasNumber(kept.Values) {
+			r.Faultf(0, "%.80q of %.80q is given both in %s (%s is better) and in %s (%s is better): give each its own metric name",
+				kept.Metric, kept.Case, kept.Unit, kept.Better, more.Unit, more.Better)
+			kept.Status = schemas.StatusInvalid
+			kept.Edit().Reason = "its lines disagree on the unit or direction"
+			return
+		}
 		kept.Unit, kept.Better = more.Unit, more.Better
-	} else if len(more.Values.Present()) > 0 && (kept.Unit != more.Unit || kept.Better != more.Better || kept.IsTimeline() != more.IsTimeline()) {
-		r.Faultf(0, "%.80q of %.80q is given both in %s (%s is better) and in %s (%s is better): give each its own metric name",
-			kept.Metric, kept.Case, kept.Unit, kept.Better, more.Unit, more.Better)
-		kept.Status = schemas.StatusInvalid
-		kept.Edit().Reason = "its lines disagree on the unit or direction"
-		return
 	}
 	kept.Values = append(kept.Values, more.Values...)
 	if kept.Digest != "" && more.Digest != "" && kept.Digest != more.Digest && kept.OK() {
@@ -63,7 +101,7 @@ func (r *Run) addRounds(kept, more *schemas.Record) {
 	}
 	kept.Digest = cmp.Or(kept.Digest, more.Digest)
 	// One failed round fails the cell: the rounds that survive are no fair sample.
-	if severity(more.Status) > severity(kept.Status) {
+	if more.Status != kept.Status && severity(more.Status) > severity(kept.Status) {
 		kept.Status = more.Status
 		kept.Edit().Reason, kept.Edit().Cause = more.Detail().Reason, more.Detail().Cause
 	}
@@ -89,57 +127,6 @@ func addDetail(kept *schemas.Detail, more schemas.Detail) {
 	kept.At = append(kept.At, more.At...)
 	kept.Low, kept.High, kept.Stddev, kept.CV = nil, nil, 0, 0
 	kept.HistogramBounds, kept.HistogramCounts = nil, nil
-}
-
-// convert brings every figure of a record to the stored unit, in slices of its own.
-func convert(record *schemas.Record) {
-	var factor float64
-	record.Unit, factor = units.Normalize(record.Unit)
-	record.Values = scaleAll(record.Values, factor)
-	if record.Extra == nil {
-		return
-	}
-	d := *record.Extra
-	record.Extra = &d
-	d.Samples, d.HistogramBounds = scaleAll(d.Samples, factor), scaleAll(d.HistogramBounds, factor)
-	d.Stddev, d.Resolution = Scale(d.Stddev, factor), Scale(d.Resolution, factor)
-	for _, figure := range []*float64{&d.Stddev, &d.Resolution, &d.CV} {
-		if math.IsNaN(*figure) || math.IsInf(*figure, 0) || *figure < 0 {
-			*figure = 0
-		}
-	}
-	for _, bound := range []**float64{&d.Low, &d.High, &d.Goal} {
-		if *bound != nil {
-			if *bound = new(Scale(**bound, factor)); math.IsNaN(**bound) {
-				*bound = nil
-			}
-		}
-	}
-}
-
-func scaleAll(values schemas.Values, factor float64) schemas.Values {
-	scaled := slices.Clone(values)
-	for i, x := range scaled {
-		scaled[i] = Scale(x, factor)
-	}
-	return scaled
-}
-
-// Scale converts a value by a unit's factor. What is not finite becomes missing.
-func Scale(x, factor float64) float64 {
-	// 325 ns times 1e-9 is 3.2500000000000006e-7. A quotient of two whole numbers keeps the file's digits.
-	top, bottom := factor, 1.0
-	if divisor := math.Round(1 / factor); factor < 1 && math.Abs(divisor*factor-1) < 1e-12 {
-		top, bottom = 1, divisor
-	}
-	if whole := math.Round(x * 1e6); factor != 1 && whole/1e6 == x && math.Abs(whole*top) < 1<<53 {
-		x, bottom = whole, bottom*1e6
-	}
-	x = x * top / bottom
-	if math.IsInf(x, 0) {
-		return schemas.Missing()
-	}
-	return x
 }
 
 // maxFaults bounds the messages about one file.

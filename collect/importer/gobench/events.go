@@ -32,7 +32,11 @@ func ReadEvents(in *draft.Input) error {
 	lastLine := 0
 	err := in.EachLine(func(line draft.Line) {
 		var e event
-		if lastLine = line.Number; !hasPrefix(line.Text, "{") || tooLong != nil {
+		lastLine = line.Number
+		if IsBuildFailure(line.Text) { // before Go 1.24, it is no event
+			newLog(results, "").read(line)
+		}
+		if !hasPrefix(line.Text, "{") || tooLong != nil {
 			return
 		}
 		if err := json.Unmarshal(line.Text, &e, jsontext.AllowInvalidUTF8(true)); err != nil {

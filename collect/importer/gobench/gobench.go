@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"benchpub/collect/importer/draft"
@@ -33,9 +34,16 @@ func ReadText(in *draft.Input) error { return readText(in, 0) }
 func readText(in *draft.Input, knownProcs int) error {
 	results := newResults(in.NewRun(Suite))
 	results.knownProcs = knownProcs
-	log := newLog(results, "")
-	err := in.EachLine(log.read)
-	log.end()
+	var jobs []*log
+	err := in.EachLine(func(line draft.Line) {
+		for len(jobs) <= line.Job {
+			jobs = append(jobs, newLog(results, ""))
+		}
+		jobs[line.Job].read(line)
+	})
+	for _, log := range jobs {
+		log.end()
+	}
 	results.finish()
 	return err
 }
@@ -46,7 +54,13 @@ func IsLine(line []byte) bool {
 		return true
 	}
 	name, rest := cutField(fromName(line))
-	return isName(name) && startsWithResult(rest)
+	return isName(name) && (startsWithResult(rest) || figures(rest) != nil)
+}
+
+// IsBuildFailure reports whether a line is go test's for a package that it could not build or set up.
+func IsBuildFailure(line []byte) bool {
+	word, rest := cutField(line)
+	return string(word) == "FAIL" && bytes.HasSuffix(rest, []byte(" failed]"))
 }
 
 // log follows the output of one go test, or of one package of go test -json.
@@ -118,6 +132,10 @@ func (l *log) benchmark(line draft.Line, name, rest []byte) {
 func (l *log) result(line draft.Line) {
 	l.running, l.open = "", true
 	result, problem := l.parser.result(line.Text)
+	if name, rest := cutField(line.Text); problem != "" && isTabbed(figures(rest)) {
+		// The benchmark printed something with no newline between its name and its result.
+		result, problem = l.parser.result(slices.Concat(name, []byte(" "), figures(rest)))
+	}
 	switch {
 	case line.Unended && (problem != "" || l.isPartial(result)):
 		l.run.CutShort(line.Number, "its last line is incomplete")

@@ -151,6 +151,9 @@ func figures(line []byte) []byte {
 	return line[len(beforeCount):]
 }
 
+// isTabbed reports whether text starts with a count and the tab that go test puts after it.
+func isTabbed(text []byte) bool { return hasPrefix(bytes.TrimLeft(text, "0123456789"), "\t") }
+
 func isCrash(text []byte) bool {
 	return hasPrefix(text, "panic: ") || hasPrefix(text, "fatal error: ") || hasPrefix(text, "signal: ") || hasPrefix(text, "*** Test killed")
 }

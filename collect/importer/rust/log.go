@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,17 +19,27 @@ const Suite = "cargo"
 
 // IsLine reports whether a line shows that its log is cargo's.
 func IsLine(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("test ")) && (bytes.Contains(line, []byte(" ... bench:")) || bytes.HasPrefix(line, []byte("test result: "))) ||
+	return bytes.HasPrefix(line, []byte("test ")) && bytes.Contains(line, []byte(" ... bench:")) ||
+		bytes.HasPrefix(line, []byte("test result: ")) ||
+		bytes.HasPrefix(line, []byte("bench: ")) && bytes.Contains(line, []byte("/iter (+/- ")) ||
 		bytes.Contains(line, []byte("time:   [")) ||
 		bytes.HasPrefix(line, []byte("Benchmarking ")) && bytes.Contains(line, []byte(": Warming up for "))
+}
+
+// binaries keeps apart the benchmarks that have one name in several bench targets.
+type binaries struct {
+	// owners has the first binary that ran each benchmark.
+	owners map[string]string
+	// files lists the executables of each name. Crates of a workspace may each have a bench target "main".
+	files map[string][]string
 }
 
 // log follows cargo's output.
 type log struct {
 	run *draft.Run
-	// binary is the bench target that is running, and owners the first that ran each name.
+	*binaries
+	// binary is the bench target that is running.
 	binary string
-	owners map[string]string
 	// started has announced itself and given no result yet; measured is the latest that has.
 	started, measured string
 	// previous is the line before, where Criterion puts a name too long for its column.
@@ -42,8 +53,21 @@ type log struct {
 
 // ReadLog reads the output of cargo bench.
 func ReadLog(in *draft.Input) error {
-	l := &log{run: in.NewRun(Suite), owners: map[string]string{}}
-	err := in.EachLine(l.read)
+	run, shared := in.NewRun(Suite), &binaries{owners: map[string]string{}, files: map[string][]string{}}
+	var jobs []*log
+	err := in.EachLine(func(line draft.Line) {
+		for len(jobs) <= line.Job {
+			jobs = append(jobs, &log{run: run, binaries: shared})
+		}
+		jobs[line.Job].read(line)
+	})
+	for _, l := range jobs {
+		l.end()
+	}
+	return err
+}
+
+func (l *log) end() {
 	switch {
 	case l.started != "" && l.panic != "":
 		l.fail()
@@ -52,7 +76,6 @@ func ReadLog(in *draft.Input) error {
 	case l.inTests:
 		l.run.CutShort(l.lastLine, `its last binary has no "test result" line`)
 	}
-	return err
 }
 
 func (l *log) read(line draft.Line) {
@@ -69,7 +92,7 @@ func (l *log) read(line draft.Line) {
 	case first == "running" && (strings.HasSuffix(rest, " tests") || strings.HasSuffix(rest, " test")):
 		l.inTests = true
 	case first == "Running":
-		l.binary, l.sawFailure = binaryName(rest), false
+		l.binary, l.sawFailure = l.name(rest), false
 	case first == "Benchmarking" && strings.Contains(rest, ": Warming up for "):
 		l.started, _, _ = strings.Cut(rest, ": Warming up for ")
 		l.panic = ""
@@ -90,10 +113,16 @@ func (l *log) read(line draft.Line) {
 	l.previous, l.lastLine = text, line.Number
 }
 
-// binaryName takes "parse" from "benches/parse.rs (target/release/deps/parse-0123abcd)".
-func binaryName(text string) string {
+// name takes "parse" from "benches/parse.rs (target/release/deps/parse-0123abcd)".
+func (b *binaries) name(text string) string {
 	file := path.Base(strings.ReplaceAll(strings.TrimSuffix(text, ")"), `\`, "/"))
 	name, _, _ := strings.Cut(file, "-")
+	if !slices.Contains(b.files[name], file) {
+		b.files[name] = append(b.files[name], file)
+	}
+	if i := slices.Index(b.files[name], file); i > 0 {
+		return name + " #" + strconv.Itoa(i+1)
+	}
 	return name
 }
 
@@ -153,6 +182,9 @@ func (l *log) addBench(name string, fields []string, mayBeCut bool) bool {
 
 // Metric is what a unit in cargo's output stands for. Whatever is spent per iteration is a cost.
 func Metric(unit string) draft.Metric {
+	if unit == "ns/iter" {
+		return draft.Lower(draft.Time, unit)
+	}
 	metric := draft.Unnamed(unit)
 	if cost, perIteration := strings.CutSuffix(unit, "/iter"); perIteration && cost != "" && metric.Name == "value" {
 		return draft.Lower(cost, unit)

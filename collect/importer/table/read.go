@@ -29,6 +29,7 @@ func Read(in *draft.Input) error {
 	}
 	// A parameter such as "1,5" says nothing of how figures are written.
 	rows.decimal = decimalMark(rows.sample, func(column int) bool { return figures[column] })
+	run.Verbatim = c.exported
 	r := &reader{Rows: rows, columns: c, named: map[[2]string]sheet.Metric{}, first: map[scope]string{}}
 	return rows.Each(r.read)
 }

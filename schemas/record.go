@@ -51,6 +51,8 @@ type Detail struct {
 	// Low and High bound the value as its source estimated it.
 	Low  *float64 `json:"low,omitzero"`
 	High *float64 `json:"high,omitzero"`
+	// Pooled is a percentile over the calls of all rounds, where Values has each round's own. It is the figure to show.
+	Pooled *float64 `json:"pooled,omitzero"`
 	// At makes the record a timeline: the seconds at which each value was read.
 	At Values `json:"at,omitzero"`
 

@@ -18,22 +18,32 @@ const kneeShare = 0.9
 func (s *suite) derive(records []schemas.Record) []schemas.Record {
 	knees := findKnees(records)
 	for _, subject := range s.servers.subjects {
-		var unsaturated []string
-		for _, knee := range knees {
-			if knee.Target == subject.Label && !knee.OK() && !slices.Contains(unsaturated, knee.Case) {
-				unsaturated = append(unsaturated, knee.Case)
-			}
-		}
-		const named = 4
-		if more := len(unsaturated) - named; more > 0 {
-			unsaturated = append(unsaturated[:named], fmt.Sprintf("%d more", more))
-		}
-		if len(unsaturated) > 0 {
-			subject.report("never_saturated", false, "The sweep never saturates the server on %s: throughput was still rising at the highest level, so there is no knee. Extend --concurrency.",
-				strings.Join(unsaturated, ", "))
-		}
+		s.reportUnsaturated(subject, knees)
 	}
 	return append(knees, compilationTimes(records)...)
+}
+
+// reportUnsaturated names each sweep that has no knee by its state of the cache too, since the other state may have one.
+func (s *suite) reportUnsaturated(subject *subject, knees []schemas.Record) {
+	var sweeps []string
+	highest := 0
+	for _, op := range s.work.Ops {
+		for _, knee := range knees {
+			if knee.Target == subject.Label && knee.Case == op.Name && !knee.OK() {
+				cache, _ := knee.Params.Get("cache")
+				sweeps = append(sweeps, fmt.Sprintf("%s (%s)", op.Name, cache.Text()))
+				highest = max(highest, slices.Max(s.profile.policyFor(op.Shape, s.options.Policy).Concurrency))
+			}
+		}
+	}
+	const named = 4
+	if more := len(sweeps) - named; more > 0 {
+		sweeps = append(sweeps[:named], fmt.Sprintf("%d more", more))
+	}
+	if len(sweeps) > 0 {
+		subject.report("never_saturated", false, "Throughput was still rising at the most connections tried on %s. "+
+			"To find its peak there, try --concurrency 1,%d,%d,%d.", strings.Join(sweeps, ", "), highest, 2*highest, 4*highest)
+	}
 }
 
 // groupBy gathers the measured records of a metric that differ only in one parameter, in their stored order.

@@ -27,12 +27,12 @@ func (c schedule) readings(load *measure.OpenLoad, target *measure.Target) []mea
 	readings[0].Errors, readings[0].Timeouts = load.Errors, load.Timeouts
 	calls, lag := float64(load.Latency.Count()), load.Lag.Percentiles(50, 99)
 	c.judgePace(load, lag, target)
+	readings = append(readings, load.Lag.PercentileReadings([]measure.Metric{contextMetric("client_lag_p99", units.Seconds, schemas.Lower)}, 99)...)
 	return append(readings,
 		measure.Throughput().Of(load.Rate()),
 		contextMetric("rate_held", units.Ratio, schemas.Higher).Of(load.Rate()/c.rate),
 		c.errorRate().Of(float64(load.Errors)/calls),
 		contextMetric("timeout_rate", units.Ratio, schemas.Lower).Of(float64(load.Timeouts)/calls),
-		contextMetric("client_lag_p99", units.Seconds, schemas.Lower).Of(lag[1]),
 		contextMetric("worker_min_calls", units.Count, schemas.Neither).Of(float64(slices.Min(load.ByWorker))),
 		contextMetric("worker_max_calls", units.Count, schemas.Neither).Of(float64(slices.Max(load.ByWorker))),
 		contextMetric("worker_cv", units.Ratio, schemas.Lower).Of(variation(load.ByWorker, calls)),
@@ -80,23 +80,25 @@ func perQueryMetrics() (percents []float64, names []string) {
 
 func (c schedule) perQuery(load *measure.OpenLoad, missing map[string]error) (readings []measure.Reading) {
 	percents, names := perQueryMetrics()
-	reading := func(query string, metric int) measure.Reading {
-		return measure.Reading{Metric: contextMetric(names[metric], units.Seconds, schemas.Lower), Case: shape.PerQueryCase, Params: schemas.Params{}.With("query", query)}
+	metrics := make([]measure.Metric, len(names))
+	for i, name := range names {
+		metrics[i] = contextMetric(name, units.Seconds, schemas.Lower)
 	}
-	for _, query := range slices.Sorted(maps.Keys(load.Classes)) {
-		served := load.Classes[query]
-		for i, value := range served.Latency.Percentiles(percents...) {
-			r := reading(query, i)
-			if r.Value = value; percents[i] == 50 {
-				r.Calls, r.Errors, r.Timeouts = &served.Latency, served.Errors, served.Timeouts
-			}
+	add := func(query string, own ...measure.Reading) {
+		for _, r := range own {
+			r.Case, r.Params = shape.PerQueryCase, schemas.Params{}.With("query", query)
 			readings = append(readings, r)
 		}
 	}
+	median := slices.Index(percents, 50)
+	for _, query := range slices.Sorted(maps.Keys(load.Classes)) {
+		served := load.Classes[query]
+		own := served.Latency.PercentileReadings(metrics, percents...)
+		own[median].Errors, own[median].Timeouts = served.Errors, served.Timeouts
+		add(query, own...)
+	}
 	for _, query := range slices.Sorted(maps.Keys(missing)) {
-		r := reading(query, slices.Index(percents, 50))
-		r.Err = missing[query]
-		readings = append(readings, r)
+		add(query, measure.Reading{Metric: metrics[median], Err: missing[query]})
 	}
 	return readings
 }

@@ -72,10 +72,10 @@ func mixedViews(name string) []schemas.View {
 	}
 }
 
-// leaderboard ranks by the one clock that every engine has.
+// leaderboard ranks by the one clock that every engine has. A mixed run has no concurrency, and so is ranked only when it is alone.
 func (s *suite) leaderboard() *schemas.Leaderboard {
 	memory := "memory"
-	if s.queries != nil {
+	if len(s.work.Ops) == 0 {
 		memory = "peak_memory"
 	}
 	return &schemas.Leaderboard{

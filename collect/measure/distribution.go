@@ -105,19 +105,40 @@ func LatencyMetrics(name string) []Metric {
 	return metrics
 }
 
-// Readings returns the LatencyMetrics of the calls, or none when there were no
-// calls. The first carries the calls themselves.
+// Readings returns the LatencyMetrics of the calls, or none when there were no calls.
 func (d *Distribution) Readings(name string) []Reading {
+	return d.PercentileReadings(LatencyMetrics(name), 50, 90, 95, 99)
+}
+
+// PercentileReadings returns a reading of each metric, which is the percentile in the same place.
+func (d *Distribution) PercentileReadings(metrics []Metric, percents ...float64) []Reading {
 	if d.Count() == 0 {
 		return nil
 	}
-	values := d.Percentiles(50, 90, 95, 99)
-	readings := make([]Reading, len(values))
-	for i, metric := range LatencyMetrics(name) {
-		readings[i] = metric.Of(values[i])
+	readings := make([]Reading, len(percents))
+	for i, value := range d.Percentiles(percents...) {
+		readings[i] = Reading{Metric: metrics[i], Value: value, Calls: d, Percentile: percents[i]}
 	}
-	readings[0].Calls = d
 	return readings
+}
+
+// A pool is the calls of all rounds behind one record. The percentiles of the same calls share its Distribution.
+type pool struct {
+	*Distribution
+	percentile float64
+}
+
+// describe fills in a record's percentile. The calls themselves are described once, on their median's record.
+func (p pool) describe(detail *schemas.Detail) {
+	if p.Distribution == nil || p.Count() == 0 {
+		return
+	}
+	if p.percentile > 0 {
+		detail.Pooled = &p.Percentiles(p.percentile)[0]
+	}
+	if p.percentile == 0 || p.percentile == 50 {
+		p.Distribution.describe(detail)
+	}
 }
 
 // bucketsPerDoubling sets the stored histogram's grain: bounds are 19% apart.

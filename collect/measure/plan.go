@@ -160,6 +160,8 @@ type Reading struct {
 	Params schemas.Params
 	// Calls are the single calls behind the value. They are pooled over the rounds.
 	Calls *Distribution
+	// Percentile, from 0 to 100, says that Value is that percentile of Calls. The record then has it for the pool too.
+	Percentile float64
 	// Errors and Timeouts count the calls that the round survived.
 	Errors, Timeouts int64
 	// Low and High bound the value; the last round's are kept.

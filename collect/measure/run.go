@@ -173,7 +173,7 @@ func (r *runner) finish(ctx context.Context, err error) error {
 		err = r.journal.Append(r.plan.Derive(run.Records))
 	}
 	r.syncManifest()
-	run.Manifest.Findings = addFindings(run.Manifest.Findings, disagreements(run.Records)...)
+	run.Manifest.Findings = addDisagreements(run.Manifest.Findings, run.Records)
 	status := schemas.RunFinished
 	if err != nil && ctx.Err() != nil {
 		status, err = schemas.RunInterrupted, ErrInterrupted
@@ -186,20 +186,26 @@ func (r *runner) finish(ctx context.Context, err error) error {
 	return nil
 }
 
-// disagreements finds the cases that targets answered differently.
-func disagreements(records []schemas.Record) []schemas.Finding {
-	var findings []schemas.Finding
+// AnswersDiffer is the code of the finding that targets answered a case differently. A suite may report it first, with the rows.
+const AnswersDiffer = "answers_differ"
+
+// addDisagreements adds the cases that targets answered differently, and that the suite has not explained.
+func addDisagreements(findings []schemas.Finding, records []schemas.Record) []schemas.Finding {
+	explained := map[string]bool{}
+	for _, finding := range findings {
+		explained[finding.Case] = explained[finding.Case] || finding.Code == AnswersDiffer
+	}
 	first := map[string]*schemas.Record{}
 	for i := range records {
 		record := &records[i]
-		if record.Digest == "" || !record.OK() {
+		if record.Digest == "" || !record.OK() || explained[record.Case] {
 			continue
 		}
 		if earlier := first[record.CellKey()]; earlier == nil {
 			first[record.CellKey()] = record
 		} else if earlier.Digest != record.Digest {
 			message := fmt.Sprintf("%s and %s gave different answers, so their speeds are not compared.", earlier.Target, record.Target)
-			findings = addFindings(findings, schemas.Finding{Code: "answers_differ", Message: message, Case: record.Case, Severe: true})
+			findings = addFindings(findings, schemas.Finding{Code: AnswersDiffer, Message: message, Case: record.Case, Severe: true})
 		}
 	}
 	return findings

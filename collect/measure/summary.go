@@ -8,7 +8,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"benchpub/internal/stats"
+	"benchpub/internal/central"
 	"benchpub/internal/store"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -94,7 +94,7 @@ func summaryTable(records []schemas.Record, labels []string) []*summaryRow {
 
 // formatMedian does not pass off a time below its clock's step as a zero.
 func formatMedian(record *schemas.Record) string {
-	median, step := stats.Median(record.Values.Present()), record.Detail().Resolution
+	median, step := central.Value(record), record.Detail().Resolution
 	if median < step {
 		return "< " + units.Format(step, record.Unit)
 	}

@@ -24,7 +24,7 @@ type tally struct {
 type series struct {
 	key     string
 	record  schemas.Record
-	calls   Distribution
+	calls   pool
 	failure *Failure
 }
 
@@ -55,8 +55,18 @@ func (t *tally) add(step *Step[Session], round int, outcome Outcome, failure *Fa
 	if !keepsValues(failure) {
 		return
 	}
+	pools := map[*Distribution]*Distribution{}
 	for _, reading := range outcome.Readings {
-		t.find(step, reading).add(round, reading)
+		s := t.find(step, reading)
+		s.add(round, reading)
+		if reading.Calls == nil {
+			continue
+		}
+		if pools[reading.Calls] == nil {
+			pools[reading.Calls] = cmp.Or(s.calls.Distribution, new(Distribution))
+			pools[reading.Calls].Merge(reading.Calls)
+		}
+		s.calls = pool{pools[reading.Calls], reading.Percentile}
 	}
 }
 
@@ -74,9 +84,6 @@ func (s *series) add(round int, reading Reading) {
 	detail.Errors += reading.Errors
 	detail.Timeouts += reading.Timeouts
 	detail.Low, detail.High = reading.Low, reading.High
-	if reading.Calls != nil {
-		s.calls.Merge(reading.Calls)
-	}
 	if len(reading.At) > 0 {
 		detail.At, s.record.Values = reading.At, reading.Timeline
 		return

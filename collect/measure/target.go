@@ -97,6 +97,13 @@ func (t *Target) Report(finding schemas.Finding) {
 	t.findings = addFindings(t.findings, finding)
 }
 
+// ReportShared adds a finding that concerns several targets, and so blames none.
+func (t *Target) ReportShared(finding schemas.Finding) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.findings = addFindings(t.findings, finding)
+}
+
 // Say shows a line about the target above the progress bar, for a step that takes long. It is for use within a step.
 func (t *Target) Say(format string, args ...any) {
 	if t.say != nil {

@@ -116,7 +116,7 @@ func writeCell(m *markup, cell *view.Cell) {
 		if m.raw(`"`); record.Extra != nil && record.Extra.Calls > 0 {
 			m.attribute("title", calls(record))
 		}
-		m.raw(">").text(units.Format(figure.Value, record.Unit)).raw(" <small>").text(wording.Wobble(figure, record.Unit)).raw("</small>")
+		m.raw(">").text(figure.Text(record.Unit)).raw(" <small>").text(wording.Wobble(figure, record.Unit)).raw("</small>")
 		if ratios != nil && ratios[i] > 0 {
 			m.small(rank.Times(ratios[i]))
 		} else if ratios != nil {
@@ -155,6 +155,8 @@ func writeRemarks(m *markup, cell *view.Cell, record *schemas.Record, figure vie
 		m.why(view.Words(detail.Basis))
 	} else if apart && !rank.Agreed(cell) {
 		m.why("≠ answers differ")
+	} else if apart && figure.Step > 0 && cell.ClocksDiffer() {
+		m.why("clock too coarse to compare")
 	}
 }
 

@@ -134,6 +134,13 @@ func (b *Board) covers(cell *view.Cell) bool {
 	})
 }
 
+// inTab keeps a cell that lacks the tabs' parameter out of them, where it would count under every one.
+func (b *Board) inTab(cell *view.Cell, tabs string) bool {
+	_, tabbed := b.Params.Get(tabs)
+	_, has := cell.Params.Get(tabs)
+	return has || !tabbed
+}
+
 func (b *Board) fill(t *view.Table, settings *schemas.Leaderboard) {
 	b.Speed = true
 	for column, label := range t.Targets {
@@ -147,7 +154,7 @@ func (b *Board) fill(t *view.Table, settings *schemas.Leaderboard) {
 		if cell.Metric == settings.Memory {
 			b.addMemory(cell)
 		}
-		if ranks(settings, cell.Record) && cell.OK() && cell.Better != schemas.Neither {
+		if ranks(settings, cell.Record) && cell.OK() && cell.Better != schemas.Neither && b.inTab(cell, settings.Tabs) {
 			cells = append(cells, cell)
 		}
 	}
@@ -223,7 +230,7 @@ func (b *Board) add(cell *view.Cell) bool {
 // cell whose figures cannot be set against each other.
 func Ratios(cell *view.Cell) (ratios []float64, outcomes []view.Outcome) {
 	answer, agreed := commonAnswer(cell)
-	if !agreed || !cell.Comparable() || cell.Better == schemas.Neither || cell.IsTimeline() {
+	if !agreed || !cell.Comparable() || cell.ClocksDiffer() || cell.Better == schemas.Neither || cell.IsTimeline() {
 		return nil, nil
 	}
 	var span view.Span

@@ -50,9 +50,11 @@ func OutcomeOf(record *schemas.Record) Outcome {
 // Figure is a record reduced to what a page shows.
 type Figure struct {
 	Outcome Outcome
-	// Value is the median of the rounds, and Low to High their middle 80%, or
+	// Value is the record's central value, and Low to High the middle 80% of its rounds, or
 	// the source's own interval. For a timeline, all three are its peak.
 	Value, Low, High float64
+	// Step is that of the clock behind a timing, where it is known.
+	Step float64
 }
 
 // FigureOf summarises a record, which may be nil. Only a valid one has numbers.
@@ -67,6 +69,12 @@ func FigureOf(record *schemas.Record) Figure {
 	figure := summarize(values)
 	if d := record.Extra; d != nil && d.Low != nil && d.High != nil && figure.Low == figure.High {
 		figure.Low, figure.High = *d.Low, *d.High
+	}
+	if d := record.Extra; d != nil && d.Pooled != nil {
+		figure.Value, figure.Low, figure.High = *d.Pooled, min(figure.Low, *d.Pooled), max(figure.High, *d.Pooled)
+	}
+	if record.Extra != nil {
+		figure.Step = record.Extra.Resolution
 	}
 	return figure
 }
@@ -84,6 +92,9 @@ func summarize(values []float64) Figure {
 func (f Figure) Text(unit string) string {
 	if f.Outcome != Measured {
 		return string(f.Outcome)
+	}
+	if f.Value >= 0 && f.Value < f.Step {
+		return "< " + units.Format(f.Step, unit)
 	}
 	return units.Format(f.Value, unit)
 }

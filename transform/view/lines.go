@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/central"
 	"benchpub/schemas"
 )
 
@@ -111,7 +112,7 @@ func plotted(record *schemas.Record) (float64, Outcome) {
 	if outcome != Measured && outcome != Invalid || len(record.Values.Present()) == 0 {
 		return math.NaN(), outcome
 	}
-	return summarize(record.Values.Present()).Value, outcome
+	return central.Value(record), outcome
 }
 
 func (d *drawing) addGoal(record *schemas.Record) {

@@ -124,3 +124,13 @@ func (c *Cell) Comparable() bool {
 	}
 	return true
 }
+
+// ClocksDiffer reports whether a time is within ten steps of a clock that is coarser than another target's. Cut down
+// to whole steps, it would win against a time that was truly shorter.
+func (c *Cell) ClocksDiffer() bool {
+	const fewSteps = 10
+	return slices.ContainsFunc(c.Figures, func(coarse Figure) bool {
+		finer := func(other Figure) bool { return other.Outcome == Measured && other.Step < coarse.Step }
+		return coarse.Step > 0 && coarse.Value < fewSteps*coarse.Step && slices.ContainsFunc(c.Figures, finer)
+	})
+}

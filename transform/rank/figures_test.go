@@ -12,7 +12,7 @@ func TestACoarseClockWinsNothingThatItCannotSee(t *testing.T) {
 		coarse, fine float64
 		text         string
 		ranked       bool
-	}{{0, 0.0002, "< 1 ms", false}, {0.001, 0.0015, "1 ms", false}, {0.05, 0.2, "50 ms", true}} {
+	}{{0, 0.0002, "< 1.00 ms", false}, {0.001, 0.0015, "1.00 ms", false}, {0.05, 0.2, "50.0 ms", true}} {
 		run := race([]float64{c.coarse}, []float64{c.fine})
 		run.Records[0].Values, run.Records[0].Edit().Resolution = schemas.Values{c.coarse}, 0.001
 		for cell := range view.NewTable(run).AllCells {

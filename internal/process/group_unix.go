@@ -12,11 +12,18 @@ import (
 	"runtime"
 	"strconv"
 	"syscall"
+	"time"
 )
 
 // guardName is the argv[0] under which this program acts as a guard. It leaves out the program's own name so that
 // killing that by name spares the guard.
 const guardName = "process-guard"
+
+// The variables that tell a guard its group's tag, and any folder to remove.
+const (
+	tagVariable    = "GUARD_TAG"
+	folderVariable = "GUARD_FOLDER"
+)
 
 // A guard leads a process group and waits on a pipe that only its parent holds. The kernel closes the pipe however
 // the parent dies, SIGKILL included, and the guard then ends the group. This runs from init so that it works in
@@ -28,7 +35,18 @@ func init() {
 	signal.Ignore(syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	_ = os.Stdout.Close()
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	endGroup(os.Getpid())
+	tag, _ := strconv.ParseUint(os.Getenv(tagVariable), 10, 64)
+	endGroup(os.Getpid(), tag)
+	if dir := os.Getenv(folderVariable); dir != "" {
+		// The parent's children, such as git, may write there for a moment longer.
+		await(killPatience, func() bool {
+			err := os.RemoveAll(dir)
+			time.Sleep(200 * time.Millisecond)
+			_, statErr := os.Lstat(dir)
+			return err == nil && statErr != nil
+		})
+		os.RemoveAll(dir + lockSuffix)
+	}
 	syscall.Exit(0)
 }
 
@@ -36,14 +54,28 @@ func init() {
 type Group struct {
 	guard    *exec.Cmd
 	lifeline io.Closer
+	tag      uint64
 }
 
 // NewGroup starts an empty group.
-func NewGroup() (*Group, error) {
+func NewGroup() (*Group, error) { return newGroup("") }
+
+// guardFolder has dir removed if this program dies before it calls dismiss.
+func guardFolder(dir string) (dismiss func(), err error) {
+	group, err := newGroup(dir)
+	if err != nil {
+		return func() {}, err
+	}
+	return group.Close, nil
+}
+
+func newGroup(dir string) (*Group, error) {
 	guard, err := Self(guardName)
 	if err != nil {
 		return nil, err
 	}
+	tag := newTag()
+	guard.Env = append(os.Environ(), tagVariable+"="+strconv.FormatUint(tag, 10), folderVariable+"="+dir)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := guard.StdinPipe()
 	if err != nil {
@@ -53,12 +85,12 @@ func NewGroup() (*Group, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := guard.Start(); err != nil {
+	if err := withTag(0, guard.Start); err != nil {
 		return nil, fmt.Errorf("start the guard process: %w", err)
 	}
 	// Waiting keeps the guard's start-up out of whatever the caller measures next.
 	_, _ = io.Copy(io.Discard, ready)
-	return &Group{guard, lifeline}, nil
+	return &Group{guard, lifeline, tag}, nil
 }
 
 // Self returns a command that runs this program again with name as its argv[0].
@@ -74,11 +106,11 @@ func Self(name string) (*exec.Cmd, error) {
 // Start starts cmd inside the group. The caller waits for it.
 func (g *Group) Start(cmd *exec.Cmd, opts Options) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: g.guard.Process.Pid, Credential: credential(opts.User)}
-	return startPinned(cmd, opts.CPUs)
+	return withTag(g.tag, func() error { return startPinned(cmd, opts.CPUs) })
 }
 
 // Kill ends every member and leaves the group usable.
-func (g *Group) Kill() { endGroup(g.guard.Process.Pid) }
+func (g *Group) Kill() { endGroup(g.guard.Process.Pid, g.tag) }
 
 // Close ends every member and the group itself.
 func (g *Group) Close() {
@@ -88,9 +120,10 @@ func (g *Group) Close() {
 	_ = g.guard.Wait()
 }
 
-// endGroup kills a guard's group, and also descendants that left it, as PostgreSQL's backends do.
-func endGroup(guard int) {
-	killAll(func(e entry) bool { return e.group == guard && e.PID != guard })
+// endGroup kills a guard's group, and also descendants that left it, as PostgreSQL's backends and daemons do.
+func endGroup(guard int, tag uint64) {
+	self := os.Getpid() // has the tag while it starts a member
+	killAll(func(e entry) bool { return e.PID != guard && e.PID != self && (e.group == guard || hasTag(e.PID, tag)) })
 }
 
 func detach(cmd *exec.Cmd, as *User) {

@@ -43,6 +43,9 @@ func (g *Group) Kill() { _ = windows.TerminateJobObject(g.job, 1) }
 // Close ends every member and the group itself.
 func (g *Group) Close() { _ = windows.CloseHandle(g.job) }
 
+// guardFolder does nothing on Windows, where the next TempDir sweeps up.
+func guardFolder(string) (dismiss func(), err error) { return func() {}, nil }
+
 func detach(cmd *exec.Cmd, _ *User) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.DETACHED_PROCESS}
 }

@@ -46,7 +46,7 @@ func Start(cmd *exec.Cmd, opts Options) (*Process, error) {
 // StartDetached starts cmd so that it does outlive this program. Its Handle can stop it later.
 func StartDetached(cmd *exec.Cmd, opts Options) (*Process, error) {
 	detach(cmd, opts.User)
-	if err := startPinned(cmd, opts.CPUs); err != nil {
+	if err := withTag(0, func() error { return startPinned(cmd, opts.CPUs) }); err != nil {
 		return nil, err
 	}
 	return watch(cmd, func() {}), nil

@@ -30,6 +30,8 @@ func TestMain(m *testing.M) {
 		cmd := exec.Command("sh", "-c", stubbornFamily)
 		cmd.Stdout = os.Stdout
 		_ = Run(context.Background(), cmd, Options{})
+	case "tempdir":
+		holdTempDir()
 	case "spike":
 		spike()
 	default:

@@ -15,6 +15,7 @@ import (
 
 	"benchpub/internal/atomicfile"
 	"benchpub/internal/checkout"
+	"benchpub/internal/process"
 )
 
 // resultsDir holds the stored runs within the published folder.
@@ -33,6 +34,7 @@ type Clone struct {
 	remote Remote
 	url    string
 	git    checkout.Git
+	remove func()
 	// head is empty while the branch does not exist.
 	head string
 }
@@ -51,11 +53,11 @@ func Open(ctx context.Context, remote Remote) (*Clone, error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "benchpub-publish-")
+	scratch, remove, err := process.TempDir("benchpub-publish-")
 	if err != nil {
 		return nil, err
 	}
-	c := &Clone{remote: remote, url: url, git: checkout.Git{Dir: scratch, Env: environment(ctx, here, scratch)}}
+	c := &Clone{remote: remote, url: url, remove: remove, git: checkout.Git{Dir: scratch, Env: environment(ctx, here, scratch)}}
 	if _, err = c.git.Run(ctx, "init", "--quiet", "--template="); err == nil {
 		// The branch's own attributes must not rewrite line endings or run filters on our files.
 		err = atomicfile.Write(filepath.Join(scratch, ".git", "info", "attributes"), []byte("* -text -filter -ident -working-tree-encoding\n"))
@@ -118,7 +120,7 @@ func environment(ctx context.Context, here checkout.Git, scratch string) []strin
 }
 
 // Close removes the scratch folder.
-func (c *Clone) Close() { _ = os.RemoveAll(c.git.Dir) }
+func (c *Clone) Close() { c.remove() }
 
 // Exists reports whether the branch does.
 func (c *Clone) Exists() bool { return c.head != "" }

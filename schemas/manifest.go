@@ -2,8 +2,9 @@ package schemas
 
 import "time"
 
-// ManifestVersion is the version of the stored run format that this build writes.
-const ManifestVersion = 1
+// ManifestVersion is the version of the stored run format that this build writes. Runs of version 1 may hold
+// text that is now withheld, and lose it as they are read.
+const ManifestVersion = 2
 
 // Manifest is manifest.json: everything needed to interpret a run's records.
 type Manifest struct {

@@ -2,9 +2,9 @@ package site
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"html/template"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -71,17 +71,14 @@ func (a *articles) file(from *prose.Page, root, link string) (string, error) {
 		}
 		return root + articlePath(stem), suggest.Check("page", stem, names)
 	}
-	// The root keeps a link from publishing a file outside the content folder.
-	folder, err := os.OpenRoot(a.contentDir())
-	if err != nil {
-		return "", err
+	data, err := a.content.readFile(name)
+	if errors.Is(err, errUntracked) {
+		return "", fmt.Errorf("%s: %w", link, err)
 	}
-	defer folder.Close()
-	data, err := folder.ReadFile(name)
 	if err != nil && (extension == ".html" || extension == "" || strings.HasPrefix(name, "../")) {
 		return link, nil // a page of the site, or of one around it
 	} else if err != nil {
-		return "", fmt.Errorf("%s is not a file in %s", link, a.contentDir())
+		return "", fmt.Errorf("%s is not a file in %s", link, a.content.dir)
 	}
 	at := "pages/files/" + slug.Name(stem) + "." + slug.Name(strings.TrimPrefix(path.Ext(name), "."))
 	if extension != path.Ext(name) {

@@ -89,6 +89,7 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	if home.Releases, result.Warnings, err = b.copyReleases(skipped); err != nil {
 		return result, err
 	}
+	result.Warnings = append(result.Warnings, b.leftOut...)
 	if err := b.judgeLatest(); err != nil {
 		return result, err
 	}

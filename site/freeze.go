@@ -76,7 +76,7 @@ func Freeze(options Options, release ReleaseOptions) (_ *store.Release, warnings
 	if err := f.build(options, runs, all); err != nil {
 		return nil, nil, err
 	}
-	return &store.Release{Dir: dir, Release: f.Release}, warnings, replaceFolder(options.Out, dir)
+	return &store.Release{Dir: dir, Release: f.Release}, append(warnings, f.leftOut...), replaceFolder(options.Out, dir)
 }
 
 // releaseRuns opens the named runs or else, for each suite, picks the newest
@@ -309,9 +309,13 @@ func (f *freezer) copyRun(unit *output.Unit, s *stored) error {
 	if f.Runs = append(f.Runs, run); history.When(m).After(f.Time) {
 		f.Time = history.When(m).UTC()
 	}
+	whole, err := s.load()
+	if err != nil {
+		return err
+	}
+	files, err := whole.Files()
 	for _, name := range []string{store.ManifestFile, store.RecordsFile} {
-		data, err := os.ReadFile(filepath.Join(s.Dir, name))
-		if err := unit.Write(run.Records+"/"+name, data, err); err != nil {
+		if err := unit.Write(run.Records+"/"+name, files[name], err); err != nil {
 			return err
 		}
 	}

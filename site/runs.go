@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -194,11 +192,8 @@ func withoutWarnings(run *store.Run) *store.Run {
 	return &quiet
 }
 
-// recordsJSONL gives a finished run's own file, and encodes the records of any other.
+// recordsJSONL encodes the records as they were read, since the run's own file may hold private text.
 func recordsJSONL(run *store.Run) ([]byte, error) {
-	if run.Dir != "" && run.Manifest.Status == schemas.RunFinished && len(run.Records) == run.Manifest.Records {
-		return os.ReadFile(filepath.Join(run.Dir, store.RecordsFile))
-	}
 	var out bytes.Buffer
 	err := store.WriteRecords(&out, run.Records)
 	return out.Bytes(), err

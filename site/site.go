@@ -3,7 +3,6 @@
 package site
 
 import (
-	"cmp"
 	"errors"
 	"html/template"
 	"net/url"
@@ -34,6 +33,8 @@ type Options struct {
 	Compare compare.Options
 	// KeepGoing leaves out, with a warning, a run or release that cannot be read.
 	KeepGoing bool
+	// Publishing says that the site goes straight to other people.
+	Publishing bool
 }
 
 // Result says what a build did.
@@ -48,7 +49,10 @@ type builder struct {
 	Options
 	out      *output.Folder
 	renderer *page.Renderer
+	content  contentFolder
 	pages    []*prose.Page
+	// leftOut warns of pages that are not used.
+	leftOut []string
 	// salt is part of every unit's key: it changes with whatever changes all pages.
 	salt string
 	// Of the stored runs, runs are those that get a page, and history the main branch's clean ones. All are oldest first.
@@ -63,21 +67,20 @@ func newBuilder(options Options, release string) (_ *builder, err error) {
 	if address, err := url.Parse(settings.BaseURL); settings.BaseURL != "" && (err != nil || address.Host == "" || address.User != nil) {
 		return nil, errors.New("[site] base_url must be a web address with no password, such as https://example.github.io/project/")
 	}
-	b.pages, err = prose.ReadPages(b.contentDir())
-	if _, statErr := os.Stat(b.contentDir()); err != nil && (settings.Content != "" || statErr == nil) {
+	b.content = openContent(options, release != "")
+	b.pages, b.leftOut, err = b.content.pages()
+	if _, statErr := os.Stat(b.content.dir); err != nil && (settings.Content != "" || statErr == nil) {
 		return nil, err
 	}
 	site := page.Site{Site: settings, Presets: options.Config.Leaderboard.Presets, Release: release, Nav: b.nav(release == "")}
 	if b.renderer, err = page.New(site); err != nil {
 		return nil, err
 	}
-	rules, _ := json.Marshal([]any{options.Compare.Judging, options.Compare.DivergencePolicy, options.Config.Renames}, json.Deterministic(true))
+	rules, _ := json.Marshal([]any{options.Compare.Judging, options.Compare.DivergencePolicy, options.Config.Renames, options.Config.Private}, json.Deterministic(true))
 	b.salt = hash(programVersion(), strconv.FormatUint(b.renderer.Fingerprint, 16), string(rules))
 	b.out, err = output.Open(options.Out)
 	return b, err
 }
-
-func (b *builder) contentDir() string { return cmp.Or(b.Config.Site.Content, "content") }
 
 // nav never depends on the results, so that a new run or release does not change every page.
 func (b *builder) nav(live bool) []page.Link {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"benchpub/internal/config"
+	"benchpub/internal/scrub"
 	"benchpub/internal/suggest"
 )
 
@@ -19,6 +20,7 @@ func (a *app) configure(cmd *cobra.Command, path string) (err error) {
 	if a.config, err = config.Load(path); err != nil {
 		return err
 	}
+	scrub.Keep(a.config.Private.Keep)
 	if err = checkKeys(cmd.Root(), a.config.Flags); err == nil {
 		err = applyTables(cmd, a.config.Flags)
 	}

@@ -22,7 +22,7 @@ func (a *app) inputFormatFlag(cmd *cobra.Command) {
 	completeFlag(cmd, "input-format", importer.Formats)
 }
 
-// readInput turns an INPUT into a run with its records. It prints nothing: show
+// readInput turns an INPUT into a run with its records. The caller shows
 // the run's Warnings. A file that holds a whole history gives its newest run.
 // Several inputs may be read at once.
 func (a *app) readInput(input string) (*store.Run, error) {
@@ -53,8 +53,12 @@ func (a *app) readRuns(input, target string) (*importer.Result, error) {
 	default:
 		result, err = importer.ReadPath(path, options)
 	}
-	if err != nil || label == "" {
-		return result, err
+	if err != nil {
+		return nil, err
+	}
+	a.note(result.Runs[len(result.Runs)-1].Withheld...)
+	if label == "" {
+		return result, nil
 	}
 	for i, run := range result.Runs {
 		if result.Runs[i], err = run.Only(label); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"benchpub/internal/config"
 	"benchpub/internal/scrub"
+	"benchpub/site/text"
 )
 
 // exitCode is an error that only sets the exit code: its command has said all there is to say.
@@ -37,6 +38,13 @@ type app struct {
 func (a *app) warn(warnings ...string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(a.stderr, "warning:", scrub.Secrets(warning))
+	}
+}
+
+// note tells the terminal what no file or report may hold.
+func (a *app) note(notes ...string) {
+	for _, note := range notes {
+		fmt.Fprintln(a.stderr, "note:", text.Printable(scrub.Secrets(note)))
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"benchpub/collect/importer/draft"
-	"benchpub/internal/scrub"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 )
@@ -33,8 +32,7 @@ func finish(run *draft.Run, source string, options Options) error {
 	m.ID = store.NewID(m.StartedAt, []byte(options.Target+"\x00"+m.Commit))
 	run.Warnings = append(run.Warnings, run.Faults...)
 	labelTargets(&run.Run, options.Target)
-	scrub.Manifest(m)
-	scrubRecords(run.Records)
+	withhold(&run.Run)
 	for i := range run.Records {
 		record := &run.Records[i]
 		record.Run, record.Suite, record.Status = m.ID, cmp.Or(record.Suite, m.Suite), cmp.Or(record.Status, schemas.StatusOK)
@@ -49,26 +47,6 @@ func finish(run *draft.Run, source string, options Options) error {
 		m.Suite = suite
 	}
 	return Direct(run.Records, options.Directions)
-}
-
-// scrubRecords cleans an input as if it were stored, since its names go into
-// reports, and must meet those of stored runs. A case's records come together, so each name is cleaned once.
-func scrubRecords(records []schemas.Record) {
-	clean := map[string]bool{}
-	var last *schemas.Record
-	for i := range records {
-		r := &records[i]
-		sameParams := last != nil && slices.Equal(r.Params, last.Params)
-		if sameParams && clean[r.Target] && clean[r.Metric] && r.Extra == nil {
-			if r.Case != last.Case {
-				r.Case = scrub.Name(r.Case)
-			}
-		} else {
-			scrub.Record(r)
-			clean[r.Target], clean[r.Metric] = true, true
-		}
-		last = r
-	}
 }
 
 // labelTargets gives the default label to whatever has none, and lists in the

@@ -93,7 +93,9 @@ func (s Stamp) origin(file schemas.Origin) schemas.Origin {
 
 func (s Stamp) identify(run *store.Run, results string) error {
 	m := &run.Manifest
-	m.ID = ""
+	// The id leaves the format's version out, so that a file imported before an upgrade is still recognised.
+	m.ID, m.SchemaVersion = "", 1
+	defer func() { m.SchemaVersion = schemas.ManifestVersion }()
 	for i := range run.Records {
 		run.Records[i].Run = ""
 	}

@@ -2,9 +2,9 @@ package measure
 
 import (
 	"context"
-	"fmt"
 	"time"
 
+	"benchpub/internal/scrub"
 	"benchpub/schemas"
 )
 
@@ -41,7 +41,8 @@ func (s *seat) close() {
 		return
 	}
 	if err := s.session.Close(); err != nil && !s.lost() {
-		s.target.Report(schemas.Finding{Code: "cleanup_failed", Message: fmt.Sprintf("Cleaning up failed: %v", err), Severe: true})
+		s.target.Say("cleaning up failed: %v", err)
+		s.target.Report(schemas.Finding{Code: "cleanup_failed", Message: "Cleaning up failed: " + scrub.Output(err.Error()), Severe: true})
 	}
 	s.session = nil
 }

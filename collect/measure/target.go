@@ -42,7 +42,7 @@ func ParseTargets(args []string) ([]*Target, error) {
 			}
 			targets[i], taken[label] = &Target{Label: label, Spec: spec}, true
 			if scrub.Name(label) != label {
-				return nil, fmt.Errorf("the label of target %d looks like a secret or an e-mail address, and runs get published: choose another", i+1)
+				return nil, fmt.Errorf("the label of target %d holds the value of a secret variable, and runs get published: choose another", i+1)
 			}
 		}
 		if strings.TrimSpace(targets[i].Spec) == "" {
@@ -93,7 +93,7 @@ func (t *Target) Describe(edit func(info *schemas.Target)) {
 func (t *Target) Report(finding schemas.Finding) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	finding.Target, finding.Message = t.Label, t.clean(finding.Message)
+	finding.Target, finding.Message = t.Label, scrub.Text(t.clean(finding.Message))
 	t.findings = addFindings(t.findings, finding)
 }
 
@@ -122,16 +122,17 @@ func (t *Target) snapshot() (schemas.Target, []schemas.Finding) {
 // maxReason keeps a server's page of errors from being stored once per metric.
 const maxReason = 600
 
-// clean makes a message fit to store: drivers quote the host, user and password of a URL in their errors.
+// clean shortens a message, and takes out the target's host, user and password, which the store would keep if they are ordinary words.
 func (t *Target) clean(message string) string {
 	var private []string
 	if address, err := url.Parse(t.Spec); err == nil && address.Host != "" {
 		password, _ := address.User.Password()
 		private = []string{password, address.Hostname(), address.User.Username()}
 	}
-	message = scrub.Text(message, private...)
+	message = scrub.Without(message, private...)
 	if len(message) > maxReason {
-		message = strings.ToValidUTF8(message[:maxReason], "") + "…"
+		// Cut between words, lest the start of a secret pass for a word.
+		message = message[:strings.LastIndexAny(message[:maxReason], " \n")+1] + "…"
 	}
 	return message
 }

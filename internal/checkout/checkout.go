@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"benchpub/internal/scrub"
 	"benchpub/schemas"
 )
 
@@ -35,7 +36,7 @@ func Describe(dir string, getenv func(string) string, results ...string) schemas
 	origin.Dirty = origin.DirtyFiles != ""
 	if origin.Repository == "" {
 		remote, _ := git.Run(ctx, "config", "--get", "remote.origin.url")
-		origin.Repository = WebURL(remote)
+		origin.Repository = scrub.Repository(WebURL(remote))
 	}
 	return origin
 }

@@ -63,11 +63,11 @@ func environment(pairs string) func(string) string {
 
 func TestDescribe(t *testing.T) {
 	r := newRepository(t)
-	r.git("remote", "add", "origin", "https://me:hunter2@example.com/team/project.git")
+	r.git("remote", "add", "origin", "https://me:hunter2@github.com/team/project.git")
 	r.write("untracked", "results/run/manifest.json", "stored/run/manifest.json")
 	want := schemas.Origin{
 		Commit: r.git("rev-parse", "HEAD"), CommitTime: time.Date(2026, 1, 2, 1, 4, 5, 0, time.UTC),
-		Branch: "main", Repository: "https://example.com/team/project",
+		Branch: "main", Repository: "https://github.com/team/project",
 	}
 	if got := Describe(r.Dir, environment(""), "stored"); got != want {
 		t.Errorf("got %+v, want %+v", got, want)

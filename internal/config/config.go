@@ -21,7 +21,14 @@ type Sections struct {
 	// Renames maps a case's old name to its new one, so that its history goes on.
 	Renames     map[string]string `toml:"renames"`
 	Site        Site              `toml:"site"`
+	Private     Private           `toml:"private"`
 	Leaderboard Leaderboard       `toml:"leaderboard"`
+}
+
+// Private is the table [private].
+type Private struct {
+	// Keep lists words and hosts that may be stored and published, though benchpub does not know them to be harmless.
+	Keep []string `toml:"keep"`
 }
 
 // Config is benchpub.toml.

@@ -1,26 +1,78 @@
 package scrub
 
-import "benchpub/schemas"
+import (
+	"strings"
 
-// Record cleans every string of a record in place.
-func Record(r *schemas.Record) {
-	r.Target, r.Case, r.Metric = Name(r.Target), Name(r.Case), Name(r.Metric)
-	for _, p := range r.Params {
-		if text, ok := p.Value.(string); ok {
-			if clean := Name(text); clean != text {
-				r.Params = r.Params.With(p.Name, clean)
-			}
+	"benchpub/schemas"
+)
+
+// Records cleans records in place. Cleaning them again changes nothing.
+func Records(records []schemas.Record) {
+	var params paramCleaner
+	for i := range records {
+		r := &records[i]
+		r.Target, r.Case, r.Metric = Name(r.Target), Name(r.Case), Name(r.Metric)
+		params.clean(r)
+		if r.Extra == nil {
+			continue
+		}
+		r.Extra.Model = Text(r.Extra.Model)
+		if r.Extra.Reason != "" {
+			r.Extra.Reason = Reason(r)
 		}
 	}
-	if r.Extra != nil {
-		r.Extra.Reason, r.Extra.Model = Text(r.Extra.Reason), Name(r.Extra.Model)
+}
+
+// Reason returns a record's reason as it is stored.
+func Reason(r *schemas.Record) string {
+	detail := r.Detail()
+	// Only benchpub writes these: the settings behind a figure, and how an answer differs from the right one.
+	if r.OK() || detail.Cause == schemas.CauseWrongAnswer {
+		return Text(detail.Reason)
 	}
+	return Output(detail.Reason, r.Case, r.Target, r.Metric, r.Params.String())
+}
+
+// paramCleaner cleans each parameter once, however many records share it.
+type paramCleaner struct{ cleaned map[schemas.Param]string }
+
+func (c *paramCleaner) clean(r *schemas.Record) {
+	for _, p := range r.Params {
+		if _, isSwitch := p.Value.(bool); isSwitch {
+			continue
+		}
+		replacement := c.replacement(p)
+		if replacement == "" {
+			continue
+		}
+		r.Params = r.Params.With(p.Name, replacement)
+		// Some tools repeat a parameter's value in the benchmark's name.
+		if value := p.Text(); !isOrdinary(value) {
+			r.Case = strings.ReplaceAll(r.Case, value, replacement)
+		}
+	}
+}
+
+// replacement returns "" for a parameter that stays as it is.
+func (c *paramCleaner) replacement(p schemas.Param) string {
+	replacement, known := c.cleaned[p]
+	if known {
+		return replacement
+	}
+	if replacement = Value(p.Name, p.Text()); replacement == p.Text() {
+		replacement = ""
+	}
+	if c.cleaned == nil {
+		c.cleaned = map[schemas.Param]string{}
+	}
+	c.cleaned[p] = replacement
+	return replacement
 }
 
 // Manifest cleans every string of a manifest that can come from outside, in place.
 func Manifest(m *schemas.Manifest) {
-	m.Label, m.Profile, m.Dataset.Name = Name(m.Label), Name(m.Profile), Name(m.Dataset.Name)
-	m.Repository, m.Judging.Thresholds = Secrets(m.Repository), Name(m.Judging.Thresholds)
+	m.Label, m.Profile, m.Dataset.Name = Text(m.Label), Text(m.Profile), Text(m.Dataset.Name)
+	m.Judging.Thresholds = Name(m.Judging.Thresholds)
 	values(m.Dataset.Facts)
 	for _, shard := range m.Shards {
 		values(shard.Host.Facts)
@@ -33,7 +85,7 @@ func Manifest(m *schemas.Manifest) {
 	}
 	for i := range m.Cases {
 		c := &m.Cases[i]
-		c.Name, c.Target, c.Query, c.Explanation = Name(c.Name), Name(c.Target), Name(c.Query), Name(c.Explanation)
+		c.Name, c.Target, c.Query, c.Explanation = Name(c.Name), Name(c.Target), Secrets(c.Query), Name(c.Explanation)
 		values(c.Policy)
 	}
 	for i := range m.Findings {
@@ -43,7 +95,10 @@ func Manifest(m *schemas.Manifest) {
 }
 
 func values(facts map[string]string) {
-	for key, value := range facts {
-		facts[key] = Text(value)
+	for name, value := range facts {
+		// Written only on a change, since runs that are read at once may share a map.
+		if cleaned := Value(name, value); cleaned != value {
+			facts[name] = cleaned
+		}
 	}
 }

@@ -62,8 +62,18 @@ func Read(dir string) (*Run, error) {
 	return run, run.Load()
 }
 
-// Open reads a run's manifest.
+// Open reads a run's manifest, without anything private that it holds.
 func Open(dir string) (*Run, error) {
+	run, err := openRaw(dir)
+	if err != nil {
+		return nil, err
+	}
+	run.storedLabels = run.Manifest.Labels()
+	cleanManifest(&run.Manifest)
+	return run, nil
+}
+
+func openRaw(dir string) (*Run, error) {
 	path := filepath.Join(dir, ManifestFile)
 	data, err := textfile.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -114,23 +124,31 @@ func (r *Run) Load() error {
 	if r.IsPacked() {
 		return r.loadPacked()
 	}
+	var err error
+	r.Records, r.Warnings, err = r.readRecords()
+	cleanRecords(r.Records, &r.Manifest)
+	return err
+}
+
+func (r *Run) readRecords() (records []schemas.Record, warnings []string, err error) {
 	path := filepath.Join(r.Dir, RecordsFile)
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	defer file.Close()
 	m := &r.Manifest
 	finished := m.Status == schemas.RunFinished
-	reader := recordReader{faults: Faults{File: path}, manifest: m, mayBeTorn: !finished}
-	r.Records, r.Warnings = reader.read(textfile.Decode(file)), nil
+	reader := recordReader{faults: Faults{File: path}, manifest: m, storedLabels: r.storedLabels, mayBeTorn: !finished}
+	records = reader.read(textfile.Decode(file))
 	if reader.tornLine > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: the last line is torn and was left out; the %d records before it are kept", path, reader.tornLine, len(r.Records)))
+		warnings = []string{fmt.Sprintf("%s:%d: the last line is torn and was left out; the %d records before it are kept",
+			path, reader.tornLine, len(records))}
 	}
-	if finished && len(reader.faults.Lines) == 0 && len(r.Records) < m.Records {
-		reader.faults.addf(0, "", "holds %d of the %d records that its manifest counts: the file was cut short; restore it", len(r.Records), m.Records)
+	if finished && len(reader.faults.Lines) == 0 && len(records) < m.Records {
+		reader.faults.addf(0, "", "holds %d of the %d records that its manifest counts: the file was cut short; restore it", len(records), m.Records)
 	}
-	return reader.faults.orNil()
+	return records, warnings, reader.faults.orNil()
 }
 
 // ReadRecords reads and validates bare JSONL from UTF-8 text. Name is for messages.
@@ -141,11 +159,13 @@ func ReadRecords(text io.Reader, name string) ([]schemas.Record, error) {
 }
 
 type recordReader struct {
-	faults    Faults
-	manifest  *schemas.Manifest // nil for bare records
-	mayBeTorn bool
-	tornLine  int
-	seen      map[string]int // line by target and cell
+	faults   Faults
+	manifest *schemas.Manifest // nil for bare records
+	// storedLabels are the manifest's labels as its file has them, before anything private was taken out.
+	storedLabels []string
+	mayBeTorn    bool
+	tornLine     int
+	seen         map[string]int // line by target and cell
 }
 
 func (rr *recordReader) read(text io.Reader) []schemas.Record {
@@ -191,7 +211,8 @@ func (rr *recordReader) complete(record *schemas.Record, line int) {
 		return
 	}
 	stamp(record, m)
-	if !slices.ContainsFunc(m.Targets, func(t schemas.Target) bool { return t.Label == record.Target }) {
+	isListed := slices.ContainsFunc(m.Targets, func(t schemas.Target) bool { return t.Label == record.Target })
+	if !isListed && !slices.Contains(rr.storedLabels, record.Target) {
 		rr.faults.addf(line, "target", "%.80q is not among the manifest's targets %q", record.Target, m.Labels())
 	}
 	key := record.Target + "\x00" + record.CellKey()

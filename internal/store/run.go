@@ -34,6 +34,10 @@ type Run struct {
 	Folder *pack.Folder
 	// Warnings say what was odd about reading the run. They are not stored.
 	Warnings []string
+	// Withheld has, for the terminal alone, the whole of any text that was shortened as private.
+	Withheld []string
+
+	storedLabels []string
 }
 
 // NewID names a run by its start time and its identity: anything that tells it

@@ -43,7 +43,8 @@ func wantError(t *testing.T, err error, text string) {
 
 func TestSavedRunIsValidScrubbedAndStoredOnce(t *testing.T) {
 	results := t.TempDir()
-	run := &Run{Manifest: manifest(), Records: records("cat /home/ann/file")}
+	run := &Run{Manifest: manifest(), Records: records("GET /home/feed")}
+	run.Records[0].Status, run.Records[0].Edit().Reason = schemas.StatusFailed, "login failed: Qx81zv"
 	if !must(Save(results, run)) || must(Save(results, &Run{Manifest: manifest()})) {
 		t.Fatal("want the first save to create the run, and the second to leave it")
 	}
@@ -51,7 +52,7 @@ func TestSavedRunIsValidScrubbedAndStoredOnce(t *testing.T) {
 		t.Error(faults)
 	}
 	got := must(Read(run.Dir)).Records[0]
-	if got.Case != "cat ~/file" || got.Target != "a" || got.Suite != "s" || got.Run != run.Manifest.ID {
+	if got.Case != "GET /home/feed" || got.Detail().Reason != "login failed: …" || got.Target != "a" || got.Suite != "s" || got.Run != run.Manifest.ID {
 		t.Errorf("read back %+v", got)
 	}
 }

@@ -18,14 +18,16 @@ import (
 )
 
 // Save stores a whole run under its manifest's id, scrubbing it in place, and
-// sets its Dir. When the id is already stored nothing is written, and created is false.
+// sets its Dir. When the id is already stored, whole, nothing is written and created is false.
 func Save(results string, run *Run) (created bool, err error) {
 	m := &run.Manifest
 	if !validID(m.ID) {
 		return false, fmt.Errorf("%q cannot be a run's id", m.ID)
 	}
 	run.Dir = filepath.Join(results, m.ID)
-	if IsRun(run.Dir) {
+	_, err = os.Stat(run.Dir)
+	exists := err == nil
+	if exists && isWhole(run.Dir) {
 		return false, nil
 	}
 	if m.Status == schemas.RunFinished {
@@ -34,6 +36,9 @@ func Save(results string, run *Run) (created bool, err error) {
 	scrub.Manifest(m)
 	if err := prepare(run.Records, m, map[string]bool{}); err != nil {
 		return false, err
+	}
+	if exists {
+		return true, repair(run)
 	}
 	staging := filepath.Join(results, ".tmp-"+rand.Text())
 	defer os.RemoveAll(staging)
@@ -47,6 +52,24 @@ func Save(results string, run *Run) (created bool, err error) {
 		return false, err
 	}
 	return true, nil
+}
+
+func isWhole(dir string) bool {
+	_, err := Read(dir)
+	return err == nil
+}
+
+// repair completes the folder of a run that was only partly copied, and leaves any other file in it alone.
+func repair(run *Run) error {
+	stored, err := Open(run.Dir)
+	manifest, readErr := os.ReadFile(filepath.Join(run.Dir, ManifestFile))
+	if err != nil && readErr == nil && jsontext.Value(manifest).IsValid() {
+		return err // not cut short, so it was edited or is a later version's
+	}
+	if err := writeRecordsFile(run.Dir, run.Records); err != nil || stored != nil {
+		return err
+	}
+	return writeManifest(run.Dir, &run.Manifest)
 }
 
 // Remove deletes a stored run. It is moved out of sight first, so that none is ever half there.
@@ -64,9 +87,9 @@ func prepare(records []schemas.Record, m *schemas.Manifest, seen map[string]bool
 	for _, target := range m.Targets {
 		labels[target.Label] = true
 	}
+	scrub.Records(records)
 	for i := range records {
 		record := &records[i]
-		scrub.Record(record)
 		stamp(record, m)
 		if record.Status == "" {
 			record.Status = schemas.StatusOK
@@ -102,9 +125,15 @@ func writeRecordsFile(dir string, records []schemas.Record) error {
 
 func writeManifest(dir string, m *schemas.Manifest) error {
 	m.SchemaVersion = schemas.ManifestVersion
-	data, err := json.Marshal(m, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	data, err := encodeManifest(*m)
 	if err != nil {
 		return err
 	}
-	return atomicfile.Write(filepath.Join(dir, ManifestFile), append(data, '\n'))
+	return atomicfile.Write(filepath.Join(dir, ManifestFile), data)
+}
+
+func encodeManifest(m schemas.Manifest) ([]byte, error) {
+	m.SchemaVersion = schemas.ManifestVersion
+	data, err := json.Marshal(&m, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	return append(data, '\n'), err
 }

@@ -61,9 +61,13 @@ func Read(release *store.Release, use func(name string, data []byte) error) erro
 	if err != nil {
 		return Damaged{release, err}
 	}
+	sums = bytes.ReplaceAll(sums, []byte("\r\n"), []byte("\n"))
 	for line := range strings.Lines(string(sums)) {
 		sum, name, _ := strings.Cut(strings.TrimSpace(line), "  ")
 		data, err := root.ReadFile(name)
+		if err == nil && checksum(data) != sum {
+			data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")) // as git checks text out on Windows
+		}
 		if err == nil && checksum(data) != sum {
 			err = fmt.Errorf("%s does not match its checksum", name)
 		}

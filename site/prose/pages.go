@@ -47,8 +47,8 @@ func IsMarkdown(name string) bool {
 	return slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name)))
 }
 
-// ReadPages reads every page under dir but the drafts, in the order of the navigation.
-func ReadPages(dir string) ([]*Page, error) {
+// ReadPages reads the pages under dir that are wanted and no drafts, in the order of the navigation.
+func ReadPages(dir string, wanted func(name string) bool) ([]*Page, error) {
 	var pages []*Page
 	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
@@ -57,7 +57,7 @@ func ReadPages(dir string) ([]*Page, error) {
 			return fmt.Errorf("%s: %w", filepath.Join(dir, name), errors.Unwrap(err))
 		case hidden && entry.IsDir():
 			return fs.SkipDir
-		case hidden || !entry.Type().IsRegular() || !IsMarkdown(name):
+		case hidden || !entry.Type().IsRegular() || !IsMarkdown(name) || !wanted(name):
 			return nil
 		}
 		page := &Page{File: filepath.Join(dir, name), Name: strings.TrimSuffix(name, path.Ext(name))}

@@ -70,66 +70,99 @@ func (c *Clone) NotePruned(runs []*store.Run) error {
 }
 
 // Add copies in the runs and releases that the branch lacks, and names them.
-// With replace, a local release takes the place of another of its name.
-func (c *Clone) Add(local Local, replace bool) (added []string, err error) {
+// With Force, a local release takes the place of another of its name: only the one named Release, if that is set.
+func (c *Clone) Add(local Local, options Options) (added, warnings []string, err error) {
 	pruned, err := c.pruned()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	if warnings, err = c.withholdPrivate(); err != nil {
+		return nil, nil, err
 	}
 	slices.Sort(pruned)
 	for _, run := range local.Runs {
 		if _, gone := slices.BinarySearch(pruned, run.Manifest.ID); gone {
 			continue
 		}
-		if isNew, err := c.addRun(run); err != nil {
-			return nil, err
-		} else if isNew {
+		isNew, err := c.addRun(run)
+		if err != nil {
+			return nil, nil, err
+		}
+		if isNew {
 			added = append(added, run.Manifest.ID)
 		}
 	}
 	for _, release := range local.Releases {
-		if isNew, err := c.addRelease(release, replace); err != nil {
-			return nil, err
-		} else if isNew {
+		isNew, err := c.addRelease(release, options)
+		if left, ok := errors.AsType[leftOut](err); ok {
+			warnings = append(warnings, string(left))
+		} else if err != nil {
+			return nil, nil, err
+		}
+		if isNew {
 			added = append(added, "release "+release.Name)
 		}
 	}
-	return added, nil
+	return added, warnings, nil
 }
 
-func (c *Clone) addRun(run *store.Run) (isNew bool, err error) {
-	dir := filepath.Join(c.Results(), run.Manifest.ID)
+// addRun publishes a run as it is read, since its files may hold private text, or Windows' line endings.
+func (c *Clone) addRun(local *store.Run) (isNew bool, err error) {
+	dir := filepath.Join(c.Results(), local.Manifest.ID)
 	_, err = os.Lstat(dir)
 	isNew = err != nil
-	names := []string{store.RecordsFile, store.ManifestFile}
-	if !isNew && run.Manifest.Source != "" {
-		// An import's id covers its manifest, but for the fraction of a second in which each job stored it.
-		names = names[:1]
+	if records, err := os.ReadFile(filepath.Join(local.Dir, store.RecordsFile)); err == nil && holds(filepath.Join(dir, store.RecordsFile), records) {
+		return false, nil
 	}
-	for _, name := range names {
-		data, err := os.ReadFile(filepath.Join(run.Dir, name))
-		if err == nil && isNew {
-			err = write(filepath.Join(dir, name), data)
-		} else if err == nil && !holds(filepath.Join(dir, name), data) {
-			err = fmt.Errorf("the branch has another %s for run %s, and a stored run never changes: restore or remove %s", name, run.Manifest.ID, run.Dir)
-		}
-		if err != nil {
-			return false, err
-		}
+	run, err := store.Read(local.Dir)
+	if err != nil {
+		return false, err
 	}
-	return isNew, nil
+	if isNew {
+		return store.Save(c.Results(), run)
+	}
+	published, err := store.Read(dir)
+	if err == nil && !slices.EqualFunc(run.Records, published.Records, sameFigures) {
+		err = fmt.Errorf("the branch has other records for run %s, and a stored run never changes: restore or remove %s", run.Manifest.ID, local.Dir)
+	}
+	return false, err
 }
 
-func (c *Clone) addRelease(release *store.Release, replace bool) (isNew bool, err error) {
+// sameFigures leaves text aside, since what is withheld of it depends on the job's secrets and settings.
+func sameFigures(a, b schemas.Record) bool {
+	return a.Status == b.Status && a.Unit == b.Unit && slices.Compare(a.Values, b.Values) == 0
+}
+
+// leftOut is the error for a release that stays behind, while the rest is published.
+type leftOut string
+
+func (l leftOut) Error() string { return string(l) }
+
+func (c *Clone) addRelease(release *store.Release, options Options) (isNew bool, err error) {
 	dir := filepath.Join(c.Results(), store.ReleasesDir, release.Name)
+	entries, _ := os.ReadDir(filepath.Dir(dir))
+	for _, entry := range entries {
+		if entry.Name() != release.Name && strings.EqualFold(entry.Name(), release.Name) {
+			return false, fmt.Errorf("the branch has release %s, and some file systems cannot tell it from %s: remove %s, and choose another name",
+				entry.Name(), release.Name, release.Dir)
+		}
+	}
 	if _, err := os.Lstat(dir); err == nil {
 		sums, err := os.ReadFile(filepath.Join(release.Dir, frozen.SumsFile))
 		if err != nil || holds(filepath.Join(dir, frozen.SumsFile), sums) {
 			return false, err
 		}
-		if !replace {
-			return false, fmt.Errorf("the branch has another release %s, and a release is frozen: remove %s, or replace the branch's with --force", release.Name, release.Dir)
+		conflict := fmt.Sprintf("the branch has another release %s, and a release is frozen: remove %s, or replace the branch's with --force",
+			release.Name, release.Dir)
+		if !options.Force {
+			return false, errors.New(conflict)
 		}
+		if options.Release != "" && options.Release != release.Name {
+			return false, leftOut(conflict + " and no --release")
+		}
+	}
+	if holdsPrivate(release) {
+		return false, leftOut(fmt.Sprintf("release %s is not published, %s", release.Name, privateRelease))
 	}
 	if err := os.RemoveAll(dir); err != nil {
 		return false, err
@@ -137,9 +170,10 @@ func (c *Clone) addRelease(release *store.Release, replace bool) (isNew bool, er
 	return true, frozen.Read(release, func(name string, data []byte) error { return write(filepath.Join(dir, name), data) })
 }
 
+// holds reports whether a file has the given text, however git has ended its lines.
 func holds(path string, data []byte) bool {
 	stored, err := os.ReadFile(path)
-	return err == nil && bytes.Equal(stored, data)
+	return err == nil && bytes.Equal(stored, bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")))
 }
 
 // write need not be atomic: nothing in the scratch clone counts until it is pushed.

@@ -18,13 +18,14 @@ type Options struct {
 	Site site.Options
 	// Release, if set, is frozen from the latest local runs, or else the branch's.
 	Release string
-	// Force replaces a release of the same name.
+	// Force replaces the published release named Release or, without that, each that has the name of a local one.
 	Force  bool
 	DryRun bool
 }
 
 // Publish adds the local runs and releases to the branch, and rebuilds its site.
 func (c *Clone) Publish(ctx context.Context, options Options) (*Outcome, error) {
+	options.Site.Publishing = true
 	defer site.HoldReleases(options.Site.Results)()
 	local, err := ReadLocal(options.Site.Results)
 	if err != nil {
@@ -36,7 +37,7 @@ func (c *Clone) Publish(ctx context.Context, options Options) (*Outcome, error) 
 	}
 	var warnings []string
 	outcome, err := c.Update(ctx, options.DryRun, func() (string, error) {
-		added, err := c.Add(local, options.Force)
+		added, adding, err := c.Add(local, options)
 		if err != nil {
 			return "", err
 		}
@@ -48,7 +49,7 @@ func (c *Clone) Publish(ctx context.Context, options Options) (*Outcome, error) 
 			added = append(added, "release "+options.Release)
 		}
 		building, err := c.Build(options.Site)
-		warnings = slices.Concat(local.LeftOut, freezing, building)
+		warnings = slices.Concat(local.LeftOut, adding, freezing, building)
 		return commitMessage(added), err
 	})
 	if err != nil {
@@ -66,6 +67,7 @@ func (c *Clone) hasRuns() bool {
 // Build rebuilds the branch's site from the branch's runs. One that cannot be read is an error.
 func (c *Clone) Build(options site.Options) (warnings []string, err error) {
 	options.Results, options.Out, options.KeepGoing = c.Results(), c.Site(), false
+	options.Publishing = true
 	result, err := site.Build(options)
 	return result.Warnings, err
 }

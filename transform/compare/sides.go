@@ -69,7 +69,7 @@ func (c *comparison) inspectRuns() {
 
 func (c *comparison) inspectRun(name string, run *store.Run, targets []schemas.Target) {
 	m := &run.Manifest
-	for _, warning := range run.Warnings {
+	for _, warning := range run.PublicWarnings() {
 		c.warn("%s", warning)
 	}
 	if m.Truncated {

@@ -76,7 +76,7 @@ func TestPlantedSecretsAreNeverStored(t *testing.T) {
 	benchpub(2, "collect", "graph", "--profile", "dev", "--target", "neo4j://"+login)
 	benchpub(2, "collect", "vector", "--profile", "dev", "--target", "mysql://"+login+"/db")
 	benchpub(0, "import", testkit.WriteFile(t, home, "google.json", fmt.Sprintf(`{"context":{"host_name":"planted-host","executable":%q},
-		"benchmarks":[{"name":"Read/%s/data","real_time":1,"cpu_time":1,"time_unit":"ns"}]}`, tool, home)))
+		"benchmarks":[{"name":"Read","real_time":1,"cpu_time":1,"time_unit":"ns"}]}`, tool)))
 	benchpub(0, "report", run, "--out", "report.html")
 	benchpub(0, "compare", run, "--cells", "cells.json", "--format", "markdown", "--fail-on", "never")
 	benchpub(0, "release", "v1")

@@ -52,7 +52,7 @@ func ReadHyperfineTargets(in *draft.Input) error {
 	}
 	run, seen := in.NewRun(hyperfineSuite), tally{}
 	for _, r := range file.Results {
-		r.add(draft.Case{Run: run, Target: seen.distinct(scrub.Text(r.Command), ""), Name: "command"})
+		r.add(draft.Case{Run: run, Target: seen.distinct(scrub.Command(r.Command), ""), Name: "command"})
 	}
 	return nil
 }
@@ -100,8 +100,7 @@ func ReadHyperfineCSV(in *draft.Input) error {
 }
 
 func (r *hyperfineResult) addAsCase(run *draft.Run, seen tally) {
-	// A command line can name a host. Two that differ only there must stay two cases.
-	c := run.Case(scrub.Text(r.Command), draft.Params(r.Parameters))
+	c := run.Case(scrub.Command(r.Command), draft.Params(r.Parameters))
 	c.Name = seen.distinct(c.Name, c.Params.Key())
 	r.add(c)
 }

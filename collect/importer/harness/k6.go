@@ -38,10 +38,7 @@ func ReadK6(in *draft.Input) error {
 			m.inferType(base)
 		}
 		// A tag can hold a URL.
-		c := run.Case(name, nil)
-		if clean := scrub.Text(name); clean != name {
-			c.Name = clean + " " + draft.Fingerprint(name)
-		}
+		c := run.Case(scrub.Text(name), nil)
 		m.add(c, base, k6Gates(name, base, hasRequests))
 		m.addThresholds(c)
 	}

@@ -62,7 +62,7 @@ func (e *Endpoint) Embed(ctx context.Context, texts ...string) ([][]float32, err
 			return err
 		})
 		if err != nil {
-			return nil, measure.Lost("the embeddings endpoint failed: %s", scrub.Text(err.Error(), e.URL.Hostname(), e.Key))
+			return nil, measure.Lost("the embeddings endpoint failed: %s", scrub.Without(err.Error(), e.URL.Hostname(), e.Key))
 		}
 	}
 	return vectors, nil

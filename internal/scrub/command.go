@@ -1,0 +1,128 @@
+package scrub
+
+import "strings"
+
+var (
+	shellWord = lazy(`(?:\\.|"[^"]*"|'[^']*'|\S)+`)
+	// An option is a long one in lower case, up to four letters, or a letter with a small number. Letters after -p may be a password.
+	optionForm   = lazy(`^(?:--[a-z][a-z-]{0,40}\d{0,3}|-[a-oq-zA-Z][A-Za-z]{0,3}|-p[a-z]?|-[A-Za-z]?\d{1,3}|-Xm[sx]\d{1,5}[kmgKMG])$`)
+	variableForm = lazy(`^[A-Z][A-Z_]{0,40}$`)
+	redirectForm = lazy(`^\d?(?:>>?|<)&?`)
+	smallNumber  = lazy(`^\d{1,2}$`)
+	// titleForm is a name given in place of the command, such as "Old parser (no cache)". Programs are not capitalised.
+	titleForm = lazy(`^\p{Lu}\p{Ll}+(?: \(?(?:\pL\p{Ll}*|\p{Lu}+|v?\d{1,4}(?:\.\d{1,3})*)\)?,?)*$`)
+	// repeatForm is the number that an importer gives to the second of two equal commands.
+	repeatForm = lazy(`^#\d{1,4}$`)
+)
+
+// loginOptions take a user, a password or a host in common programs. Their values are withheld even when they are ordinary words.
+var loginOptions = lazySet("-p -P -a -u -U -h -w --user --username --login --auth --pass --host --hostname --server --dsn")
+
+// Command keeps of a command line its programs, options, file names, small numbers and ordinary words.
+// Each other word becomes a marker: "curl -u ann:x7 README.md" gives "curl -u [hidden:5c1d09e2] README.md".
+func Command(line string) string {
+	line = Name(line)
+	if titleForm().MatchString(line) {
+		return line
+	}
+	return words(line, true)
+}
+
+// words goes through a line's shell words. The first is a program, unless the line is the inside of quotes.
+func words(line string, expectProgram bool) string {
+	previous := ""
+	return shellWord().ReplaceAllStringFunc(line, func(word string) string {
+		isProgram, before := expectProgram, previous
+		isVariable := variableForm().MatchString(word[:max(strings.IndexByte(word, '='), 0)])
+		expectProgram = word == "|" || word == "&&" || word == "||" || word == ";" || isProgram && isVariable
+		previous = word
+		switch {
+		case isProgram && !isVariable:
+			return program(word)
+		case takesSecret(before, word):
+			return hideSecret(word)
+		}
+		return argument(word)
+	})
+}
+
+// takesSecret reports whether the word before says that value is a user, a password or a host.
+func takesSecret(before, value string) bool {
+	if isPunctuation(value) || smallNumber().MatchString(value) {
+		return false
+	}
+	if loginOptions()[before] {
+		return !optionForm().MatchString(value) && !isFileName(value) && !strings.Contains(value, "://") && !strings.HasPrefix(value, "./")
+	}
+	isLabel := strings.HasPrefix(before, "-") || strings.HasSuffix(before, ":") || strings.EqualFold(before, "bearer")
+	return isLabel && !strings.Contains(before, "=") && marksSecret(before, value) && !strings.EqualFold(value, "bearer")
+}
+
+func program(word string) string {
+	if isProjectPath(word) {
+		return word
+	}
+	folder := strings.LastIndexAny(word, `/\`) + 1
+	if folder > 0 && !strings.Contains(word, "://") && !strings.ContainsAny(word, `"'`) && isProjectPath(word[folder:]) {
+		return path(word[:folder]) + word[folder:]
+	}
+	return argument(word)
+}
+
+func argument(word string) string {
+	if isPunctuation(word) || standInForm().MatchString(word) || repeatForm().MatchString(word) {
+		return word
+	}
+	if redirect := redirectForm().FindString(word); redirect != "" {
+		return redirect + argument(word[len(redirect):])
+	}
+	before, core, after := trimPunctuation(word)
+	if quotesInside := before == "" && strings.ContainsAny(core, `"'`); core != word && !quotesInside {
+		if len(before)+len(after) > 6 {
+			return hide(word)
+		}
+		return before + words(core, false) + after
+	}
+	if name, value, found := strings.Cut(word, "="); found && isSettingName(name) {
+		isLogin := loginOptions()[name] || loginOptions()["--"+strings.ToLower(name[strings.LastIndexByte(name, '_')+1:])]
+		if isLogin || marksSecret(name, value) {
+			return name + "=" + hideSecret(value)
+		}
+		return name + "=" + argument(value)
+	}
+	switch {
+	case isOption(word) || isOrdinary(word) && word[0] != '-' || isFileName(word) && word[0] != '-':
+		return word
+	case strings.HasPrefix(word, "-p"):
+		return "-p" + hideSecret(word[len("-p"):])
+	case strings.Contains(word, "://"):
+		return address(word)
+	case isProjectPath(word) && isFileName(word[strings.LastIndexAny(word, `/\`)+1:]):
+		return word
+	case isPath(word):
+		return path(word)
+	}
+	return hide(word)
+}
+
+func isOption(word string) bool {
+	if optionForm().MatchString(word) {
+		return true
+	}
+	name, found := strings.CutPrefix(word, "-")
+	return found && !looksRandom(name) && isOrdinary(strings.ReplaceAll(strings.TrimPrefix(name, "-"), ".", "-"))
+}
+
+func isSettingName(name string) bool {
+	return name != "" && (isOption(name) || variableForm().MatchString(name) || isOrdinary(name) && name[0] != '-')
+}
+
+// isPath tells a path from a key that happens to hold a slash, whose short pieces would otherwise show.
+func isPath(word string) bool {
+	end := strings.IndexAny(word, `/\`)
+	if end < 0 || strings.ContainsAny(word, "@=") {
+		return false
+	}
+	first := word[:end]
+	return isPunctuation(first) || isWord(first) || standInForm().MatchString(first) || len(first) == 2 && first[1] == ':'
+}

@@ -1,0 +1,108 @@
+package scrub
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+)
+
+var secretWords = lazySet(`password passwords passwd passphrase pw pwd secret secrets token apikey accesskey secretkey credential credentials
+	creds cookie authorization bearer`)
+
+// keyOwners make a secret of the word "key" after them. Alone it is as often a map's or a cache's.
+var keyOwners = lazySet("api access private secret auth signing encryption license licence master")
+
+func nameWords(name string) []string {
+	words := wordParts().FindAllString(name, -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
+}
+
+// marksSecret reports whether a name says that its value is a secret. Its last word decides, so password_length does not.
+func marksSecret(name, value string) bool {
+	words := nameWords(name)
+	if len(words) == 0 {
+		return false
+	}
+	last := strings.TrimRight(words[len(words)-1], "0123456789")
+	switch {
+	case last == "key":
+		return len(words) > 1 && keyOwners()[words[len(words)-2]] || looksRandom(value)
+	case last == "pass" || last == "auth" || last == "pin":
+		return !isOrdinary(value) // also a compiler's pass, or a kind of authentication
+	}
+	endsWith := func(ending string) bool { return strings.HasSuffix(last, ending) }
+	return secretWords()[last] || slices.ContainsFunc([]string{"password", "token", "secret"}, endsWith)
+}
+
+// environment replaces the value of each secret variable by the variable's name, which lasts when the secret is changed.
+var environment = sync.OnceValue(func() *strings.Replacer { return secretsOf(os.Environ()) })
+
+func secretsOf(variables []string) *strings.Replacer {
+	const leastLength = 6
+	var found [][2]string
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		secret := name != "PWD" && marksSecret(name, value)
+		if address, err := url.Parse(value); !secret && err == nil && address.User != nil {
+			value, secret = address.User.Password()
+		}
+		// A value such as "postgres" is no secret, and would also match an engine's name.
+		if secret && len(value) >= leastLength && !isOrdinary(value) {
+			found = append(found, [2]string{value, "$" + name})
+		}
+	}
+	slices.SortFunc(found, func(a, b [2]string) int { return cmp.Or(len(b[0])-len(a[0]), cmp.Compare(a[1], b[1])) })
+	var pairs []string
+	for _, pair := range found {
+		pairs = append(pairs, pair[:]...)
+	}
+	if pairs == nil {
+		return nil
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// Name keeps a name that the user gave, but for any value that the environment marks as a secret.
+func Name(text string) string {
+	if environment() != nil {
+		text = environment().Replace(text)
+	}
+	if len(kept) > 0 && Withholds(text) {
+		text = restorer().Replace(text)
+	}
+	return text
+}
+
+var (
+	loginForm      = lazy(`(://)[^\s/]*@`)
+	assignmentForm = lazy(`(--[\w-]+ +|[\w.-]+=)("[^"]*"|'[^']*'|[^\s&;,"'-][^\s&;,"']*)`)
+)
+
+// Secrets masks only what is known to be a password or a token. It is for the terminal, where hosts and paths help.
+func Secrets(text string) string {
+	text = Name(text)
+	if strings.Contains(text, "://") {
+		text = loginForm().ReplaceAllString(text, "$1")
+	}
+	return replaceSecretValues(text, func(string) string { return "***" })
+}
+
+// replaceSecretValues replaces the value in each NAME=VALUE or --NAME VALUE whose name marks it as a secret.
+func replaceSecretValues(text string, replace func(value string) string) string {
+	if !strings.Contains(text, "=") && !strings.Contains(text, "--") {
+		return text
+	}
+	return assignmentForm().ReplaceAllStringFunc(text, func(assignment string) string {
+		parts := assignmentForm().FindStringSubmatch(assignment)
+		if name, value := parts[1], parts[2]; marksSecret(name, value) {
+			return name + replace(value)
+		}
+		return parts[1] + replaceSecretValues(parts[2], replace)
+	})
+}

@@ -3,7 +3,6 @@ package scrub
 import (
 	"net/url"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -75,14 +74,14 @@ func address(text string) string {
 	return scheme + login + host + port + path(route) + query
 }
 
-// localPath names a file of this machine from the working folder or, outside that, by its own name alone.
-func localPath(file string) string {
-	folder, _ := os.Getwd()
-	relative, err := filepath.Rel(folder, file)
-	if err == nil && filepath.IsLocal(relative) && filepath.Dir(folder) != folder {
-		return filepath.ToSlash(relative)
+// shortPath keeps a path whose folders are all ordinary, and of any other only the file's name.
+func shortPath(file string) string {
+	file = hideUsers(file)
+	split := strings.LastIndexAny(file, `/\`) + 1
+	if Withholds(path(file[:split])) {
+		return omitted + "/" + file[split:]
 	}
-	return "…/" + filepath.Base(hideUsers(file))
+	return file
 }
 
 // Repository returns a repository's web address if it is on a public forge, on the CI service that runs this job, or on a

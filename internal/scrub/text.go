@@ -1,7 +1,6 @@
 package scrub
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,8 +13,9 @@ var (
 	placeForm     = lazy(`^(.+?)(:\d{1,6}(?::\d{1,4})?)$`)
 	exceptionForm = lazy(`^(?:[a-z]+\.)*[A-Z][A-Za-z]*(?:Exception|Error)$`)
 	addressForm   = lazy(`[a-z][a-z0-9+:]*://[^\s"'<>]*[^\s"'<>,.;:)}]|[\w.+-]+(?::[^\s@/]+)?@(?:[A-Za-z][\w-]*(?:\.[\w-]+)*\.[A-Za-z]{2,}\b|tcp\([^)]*\))`)
-	absoluteForm  = lazy(`(^|[\s(])((?:/|[A-Za-z]:\\)[^:"]*[^:"\s])(:)`)
-	quotedForm    = lazy(`"(?:\\.|[^"\\])*"`)
+	// inputForm is the file that a message about an input starts with.
+	inputForm  = lazy(`^(?:[A-Za-z]:)?[^:"]*[/\\][^:"/\\]+`)
+	quotedForm = lazy(`"(?:\\.|[^"\\])*"`)
 )
 
 // Output keeps of a program's message its ordinary words, small numbers and file names, and any word of the given names.
@@ -117,12 +117,9 @@ func Value(name, value string) string {
 }
 
 // Warning cleans a message about an input, FILE:LINE: cause, for a report that others read.
-// The file loses its folders, and what is quoted from it is treated as a program's output.
+// The file loses any private folders, and what is quoted from it is treated as a program's output.
 func Warning(message string, names ...string) string {
-	message = absoluteForm().ReplaceAllStringFunc(message, func(match string) string {
-		parts := absoluteForm().FindStringSubmatch(match)
-		return parts[1] + localPath(filepath.Clean(parts[2])) + parts[3]
-	})
+	message = inputForm().ReplaceAllStringFunc(message, shortPath)
 	message = quotedForm().ReplaceAllStringFunc(message, func(quoted string) string {
 		return `"` + Output(quoted[1:len(quoted)-1], names...) + `"`
 	})

@@ -1,43 +1,49 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"benchpub/collect/measure"
+	"benchpub/collect/profile"
 	"benchpub/collect/vector"
 	"benchpub/collect/vector/best"
 	"benchpub/collect/vector/dataset"
 	"benchpub/internal/store"
+	"benchpub/internal/suggest"
 	"benchpub/internal/units"
 )
 
 // vectorFlags are the flags that are not the suite's Options as they stand.
 type vectorFlags struct {
 	vector.Options
-	profile                                string
-	datasets                               []string
-	rows, queries, builds                  int
-	list, fetch, print, clean, withoutHTML bool
+	profile, precision              string
+	datasets                        []string
+	rows, queries, builds           int
+	list, fetch, clean, withoutHTML bool
+	print                           *bool
 }
 
 func collectVectorCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "vector --target [LABEL=]SPEC...",
 		Short: "Measure vector search: recall against QPS, builds, concurrency, filters and churn",
-		Long: `Measure HNSW vector search in pgvector, MariaDB and AliSQL.
+		Long: `Measure HNSW vector search in pgvector, MariaDB, AliSQL, faiss and LanceDB.
 
-A SPEC is pgvector or mariadb, which are installed, started and stopped; the postgres:// or mysql:// URL
-of a running server, where the suite works in a table of its own; or exact, a scan that needs no server.`,
+A SPEC is pgvector, mariadb, faiss or lancedb, which are installed, started and stopped; the postgres:// or
+mysql:// URL of a running server, where the suite works in a table of its own; stdio:COMMAND for a runner of
+your own; or exact, a scan that needs no server. --set also takes precision and ef_construction, for any engine.`,
 		Example: `  benchpub collect vector --profile dev --target pgvector --target mariadb
+  benchpub collect vector --profile smoke --datasets embeddings.npy --metric angular --target pgvector --target faiss
+  benchpub collect vector --target full=pgvector --target half=pgvector --set half:precision=half
   benchpub collect vector --profile smoke --target postgres://bench@127.0.0.1:5432/bench
-  benchpub collect vector --profile main --datasets sift-128-euclidean --phases ann --target pgvector --dry-run
-  benchpub collect vector --profile quick --print-profile > mine.toml
-  benchpub collect vector --list-datasets`,
+  benchpub collect vector --profile main --datasets sift-128-euclidean --phases ann --target pgvector --dry-run`,
 	}
 	f := &vectorFlags{Options: vector.Options{Out: a.stdout}}
 	f.declare(cmd)
@@ -57,37 +63,55 @@ of a running server, where the suite works in a table of its own; or exact, a sc
 
 func (f *vectorFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.profile, "profile", "dev", "what to measure: dev, smoke, quick, main, full, mariadb-blog, or a TOML `file`")
-	flags.StringSliceVar(&f.datasets, "datasets", nil, "`names` from --list-datasets, or paths of HDF5, fvecs or IDX files (default: the profile's)")
-	flags.StringSliceVar(&f.Phases, "phases", nil, "`names` from recall_qps, build, concurrency, filtered and churn; ann is the first and ops the rest (default: all)")
+	addProfileFlag(cmd, &f.profile, vector.Profiles().Names)
+	flags.StringSliceVar(&f.datasets, "datasets", nil,
+		"`paths` of .npy, Parquet, HDF5, fvecs or IDX files, or names from --list-datasets (default: the profile's)")
+	flags.StringVar(&f.QueryFile, "query-file", "", "the `file` of queries (default: the dataset's own, or else rows held out at random)")
+	flags.StringVar(&f.Column, "column", "", "the `name` of the Parquet column of vectors (default: the only one)")
+	flags.Var(metricFlag{&f.Metric}, "metric", "the distance for files that declare none (default: euclidean)")
+	flags.Var(choice{&f.precision, vector.Precisions()}, "precision", "how engines store vectors, where they have the choice (default: auto)")
+	flags.StringSliceVar(&f.Phases, "phases", nil,
+		"`names` from recall_qps, build, concurrency, filtered and churn; ann is the first and ops the rest (default: all)")
 	flags.Var(choice{&f.ResourcePass, vector.ResourcePasses()}, "resource-pass", "what the engines may use (default: the profile's)")
 	flags.IntVar(&f.rows, "rows", 0, "load at most `N` rows of each dataset (default: the profile's)")
 	flags.IntVar(&f.queries, "queries", 0, "ask `N` queries in each round (default: the profile's)")
 	flags.IntVar(&f.builds, "builds", 0, "build and time each index `N` times (default: the profile's)")
-	flags.Var(choice{(*string)(&f.Metric), dataset.Metrics()}, "metric", "the distance for files that declare none (default: euclidean)")
-	flags.Var(choice{(*string)(&f.QueryMetric), dataset.Metrics()}, "query-metric", "search with this distance whatever the index's, to see a mismatch caught")
+	flags.Var(metricFlag{&f.QueryMetric}, "query-metric", "search with this distance whatever the index's, to see a mismatch caught")
 	flags.StringVar(&f.Mirror, "mirror", "", "download datasets from this `URL`, which serves NAME.hdf5")
 	flags.StringToStringVar(&f.March, "march", nil, "the -march that a target was built with, as `LABEL=VALUE`")
-	flags.StringToIntVar(&f.ServerPID, "server-pid", nil, "watch the memory of a running server on this machine, as `LABEL=PID`")
-	flags.StringToStringVar(&f.ServerCgroup, "server-cgroup", nil, "the same for a container, as `LABEL=FOLDER` of its cgroup")
+	addFleetFlags(cmd, &f.Fleet)
 	flags.BoolVar(&f.Force, "force", false, "reuse nothing: compute ground truth again, and start a new run even with --resume")
 	flags.BoolVar(&f.withoutHTML, "no-report", false, "do not write the HTML report at the end")
 	flags.BoolVar(&f.DryRun, "dry-run", false, "print the estimate of time and disk, and stop")
 	flags.BoolVar(&f.list, "list-datasets", false, "list the datasets, and stop")
 	flags.BoolVar(&f.fetch, "fetch", false, "download the datasets, and stop")
-	flags.BoolVar(&f.print, "print-profile", false, "print the profile as a file to edit, and stop")
+	f.print = addPrintProfileFlag(cmd)
 	flags.BoolVar(&f.clean, "clean", false, "remove the tables that killed runs left on the targets' servers, and stop")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "list-datasets", "fetch", "print-profile", "clean")
 	commandLineOnly(cmd, "clean")
-	completeFlag(cmd, "profile", vector.ProfileNames)
+	completeFlag(cmd, "metric", dataset.Metrics)
+	completeFlag(cmd, "precision", vector.Precisions)
 	completeFlag(cmd, "phases", vector.PhaseNames)
 	completeFlag(cmd, "resource-pass", vector.ResourcePasses)
 }
 
+// metricFlag is a distance, under any of its usual names.
+type metricFlag struct{ metric *dataset.Metric }
+
+func (m metricFlag) String() string { return string(*m.metric) }
+func (m metricFlag) Type() string   { return strings.Join(dataset.Metrics(), "|") }
+
+func (m metricFlag) Set(name string) error {
+	*m.metric = dataset.MetricNamed(name)
+	return suggest.Check("value", m.String(), dataset.Metrics())
+}
+
 func (f *vectorFlags) plan(ctx context.Context, cmd *cobra.Command, request measure.Request) (_ *measure.Plan, err error) {
-	if f.Profile, err = vector.LoadProfile(f.profile); err != nil {
+	var name string
+	if f.Profile, name, err = vector.Profiles().Load(f.profile); err != nil {
 		return nil, err
 	}
+	f.Profile.Name, f.Profile.Precision = name, cmp.Or(f.precision, f.Profile.Precision)
 	if f.datasets != nil {
 		f.Profile.Datasets = f.datasets
 	}
@@ -102,10 +126,10 @@ func (f *vectorFlags) plan(ctx context.Context, cmd *cobra.Command, request meas
 		return nil, f.listDatasets()
 	case f.fetch:
 		return nil, vector.Fetch(ctx, f.Options, request.Log)
-	case f.print:
-		return nil, f.Profile.Write(f.Out)
+	case *f.print:
+		return nil, profile.Write(f.Out, f.Profile)
 	case f.clean:
-		return nil, vector.Clean(ctx, request.Targets, f.Out)
+		return nil, vector.Clean(ctx, request, f.Out)
 	}
 	return vector.Plan(ctx, request, f.Options)
 }

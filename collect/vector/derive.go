@@ -7,7 +7,7 @@ import (
 )
 
 // derive computes the metrics that relate several steps. Only valid measurements enter them.
-func derive(records []schemas.Record, floors []float64) []schemas.Record {
+func derive(records []schemas.Record) []schemas.Record {
 	valid := map[string]*schemas.Record{}
 	for i := range records {
 		if record := &records[i]; record.OK() {
@@ -30,7 +30,7 @@ func derive(records []schemas.Record, floors []float64) []schemas.Record {
 			}
 		}
 	}
-	return append(derived, best.AtRecalls(records, floors, append(indexParams(), paramWidth)...)...)
+	return append(derived, best.OverIndexes(records, caseEqualRecall, indexParams()...)...)
 }
 
 // A relation sets a metric against its own value where one parameter is at its base.

@@ -20,14 +20,14 @@ func (s *suite) writeEstimate(w io.Writer) {
 	for _, st := range s.stages {
 		var together int64
 		for _, t := range s.targets {
-			if t.dialect.Refuses(st.index) != nil {
+			if _, err := t.indexFor(st, t.dialect); err != nil {
 				continue
 			}
 			for _, mode := range st.buildsOn(t.dialect) {
 				builds, building = builds+1, building+st.buildSeconds(t.dialect, mode)
 			}
 			searching += st.searchSeconds(t.dialect)
-			if t.recipe != nil || t.address != nil {
+			if t.Managed() || t.Attached() {
 				together += st.diskBytes()
 			}
 		}
@@ -60,7 +60,8 @@ func (st *stage) buildsOn(d *driver.Dialect) []driver.BuildMode {
 // buildSeconds scales the dialect's rate: an insert costs more in a larger graph, with longer vectors and with more links.
 func (st *stage) buildSeconds(d *driver.Dialect, mode driver.BuildMode) float64 {
 	rows := float64(st.workload.Rows)
-	cost := math.Pow(rows/1e6, 0.3) * math.Sqrt(float64(100+st.index.Dim)/200) * float64(st.index.M) / 16 * float64(cmp.Or(st.index.EFConstruction, 64)) / 64
+	effort := float64(st.index.M) / 16 * float64(cmp.Or(st.index.EFConstruction, 64)) / 64
+	cost := math.Pow(rows/1e6, 0.3) * math.Sqrt(float64(100+st.index.Dim)/200) * effort
 	return rows * cost / d.RowsPerSecond[mode]
 }
 
@@ -73,6 +74,8 @@ func (st *stage) searchSeconds(d *driver.Dialect) (total float64) {
 		switch step.Case {
 		case phaseRecall, phaseChurn:
 			total += rounds * round
+		case caseEqualRecall:
+			total += (rounds + 5) * round * min(5, 1000/float64(st.Profile.Queries))
 		case phaseFiltered:
 			total += rounds * round * 3
 		case phaseConcurrency, caseOpenLoop:

@@ -12,7 +12,7 @@ var (
 	recall       = measure.Metric{Name: best.Recall, Unit: units.Ratio, Better: schemas.Higher}
 	qps          = measure.Metric{Name: best.QPS, Unit: "queries/s", Better: schemas.Higher}
 	shortResults = measure.Metric{Name: "short_results", Unit: units.Ratio, Better: schemas.Lower, Context: true}
-	chosenWidth  = measure.Metric{Name: "ef_search", Unit: "count", Better: schemas.Neither, Context: true}
+	chosenWidth  = measure.Metric{Name: best.Width, Unit: "count", Better: schemas.Neither, Context: true}
 	exactScanQPS = measure.Metric{Name: "exact_scan_qps", Unit: qps.Unit, Better: schemas.Neither, Context: true}
 
 	buildTime  = measure.Metric{Name: "build_time", Unit: units.Seconds, Better: schemas.Lower}

@@ -1,6 +1,7 @@
 package vector
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"benchpub/collect/measure"
+	"benchpub/collect/vector/best"
 	"benchpub/collect/vector/dataset"
 	"benchpub/collect/vector/driver"
 	"benchpub/collect/vector/exact"
@@ -16,6 +18,7 @@ import (
 
 // Cases beside those that are named as a phase.
 const (
+	caseEqualRecall = "equal_recall"
 	caseOpenLoop    = "concurrency_open_loop"
 	caseChurnWrites = "churn_writes"
 	caseMemory      = "server_memory"
@@ -30,8 +33,7 @@ const (
 
 // listSteps returns the chosen phases for this index, in the order that needs the fewest builds.
 func (st *stage) listSteps() []step {
-	variant := st.index.EFConstruction != 0 || st.index.Storage != ""
-	swept, operated := slices.Contains(st.Profile.M, st.index.M), slices.Contains(st.Profile.OpsM, st.index.M) && !variant
+	swept, operated := slices.Contains(st.Profile.M, st.index.M), slices.Contains(st.Profile.OpsM, st.index.M) && !st.isVariant()
 	var steps []step
 	for _, phase := range []struct {
 		name    string
@@ -51,8 +53,9 @@ func (st *stage) listSteps() []step {
 	if len(steps) == 0 {
 		return nil
 	}
-	timeline := func(_ context.Context, s *session, _ int) (measure.Outcome, error) { return s.memoryTimeline() }
-	return append(steps, step{Case: caseMemory, Params: st.params, Metrics: []measure.Metric{memory}, Rounds: 1, Run: timeline})
+	timeline := func(_ context.Context, s *session, _ int) (measure.Outcome, error) { return s.measureMemory() }
+	metrics := []measure.Metric{memory, peakMemory.AsContext()}
+	return append(steps, step{Case: caseMemory, Params: st.params, Metrics: metrics, Rounds: 1, Run: timeline})
 }
 
 // buildSteps end with bulk, so that each engine is left with the index of its usual mode.
@@ -69,13 +72,16 @@ func (st *stage) buildSteps() []step {
 	return steps
 }
 
+// A design makes the trial of one round, given that round's queries.
+type design func(context.Context, *session, span) (trial, error)
+
 // searchStep makes a step of the trials that design returns. Only the given metrics gate.
-func (st *stage) searchStep(name string, params schemas.Params, gated []measure.Metric, design func(context.Context, *session, span) (trial, error)) step {
+func (st *stage) searchStep(name string, params schemas.Params, gated []measure.Metric, design design) step {
 	metrics := slices.Concat([]measure.Metric{qps, recall, shortResults}, measure.LatencyMetrics("latency"))
 	for i := range metrics {
 		metrics[i].Context = !slices.Contains(gated, metrics[i])
 	}
-	_, calibrated := params.Get("target_recall")
+	_, swept := params.Get(paramWidth)
 	return step{
 		Case: name, Params: params, Metrics: metrics, MostRounds: st.workload.Queries / st.roundQueries(0).count,
 		Run: func(ctx context.Context, s *session, round int) (measure.Outcome, error) {
@@ -87,7 +93,7 @@ func (st *stage) searchStep(name string, params schemas.Params, gated []measure.
 			for i, reading := range outcome.Readings {
 				outcome.Readings[i].Context = !slices.Contains(gated, reading.Metric)
 			}
-			if calibrated && err == nil {
+			if !swept && err == nil {
 				outcome.Readings = append(outcome.Readings, chosenWidth.Of(float64(t.search.Width)))
 			}
 			return outcome, err
@@ -100,14 +106,35 @@ func (st *stage) recallSteps() []step {
 	for _, width := range st.Profile.EFSearch {
 		steps = append(steps, st.searchStep(phaseRecall, st.params.With(paramWidth, width), []measure.Metric{qps, recall},
 			func(_ context.Context, s *session, queries span) (trial, error) {
-				return s.oneClient(st.search(width), queries, st.Profile.Queries), nil
+				return s.oneClient(s.search(width), queries, st.Profile.Queries), nil
 			}))
 	}
-	if len(steps) == 0 || st.index != (driver.Index{Metric: st.index.Metric, Dim: st.index.Dim, M: st.Profile.M[0]}) {
+	for _, floor := range st.Profile.RecallFloors {
+		steps = append(steps, st.equalRecallStep(floor))
+	}
+	if len(steps) == 0 || st.isVariant() || st.index.M != st.Profile.M[0] {
 		return steps
 	}
 	const rounds = 3
-	return append(steps, step{Case: phaseRecall, Params: st.params.Without("m"), Metrics: []measure.Metric{exactScanQPS}, Rounds: rounds, Run: exactScan})
+	return append(steps, step{
+		Case: phaseRecall, Params: st.params.Without("m"), Metrics: []measure.Metric{exactScanQPS}, Rounds: rounds, Run: exactScan,
+	})
+}
+
+// equalRecallStep times each engine at its own least width that reaches a recall. The sweep's widths double, so an
+// engine's nearest point in it can do twice the work needed. Every round repeats the queries that chose the width,
+// and so has exactly that recall.
+func (st *stage) equalRecallStep(floor float64) step {
+	equal := st.searchStep(caseEqualRecall, st.params.With(best.Floor, floor), []measure.Metric{qps},
+		func(ctx context.Context, s *session, _ span) (trial, error) {
+			search, reached, err := s.atRecall(ctx, floor)
+			if err == nil && reached < floor {
+				err = measure.Skipped("recall is only %.3f at the widest search", reached)
+			}
+			return s.oneClient(search, s.calibrationSpan(), 1), err
+		})
+	equal.MostRounds = 0
+	return equal
 }
 
 // exactScan times the reference line: one thread of this process reading every row, with no index and no server.
@@ -184,7 +211,7 @@ func (st *stage) onSchedule(closed loop) loop {
 
 // manyClients share out the whole pool, from the round's queries on, for a fixed time.
 func (s *session) manyClients(ctx context.Context, queries span, clients int) (trial, error) {
-	search, err := s.atEqualRecall(ctx)
+	search, err := s.atTargetRecall(ctx)
 	closed := measure.ClosedLoop{Warmup: warmupCalls, Duration: seconds(s.Profile.WindowSeconds), Timeout: seconds(s.Profile.TimeoutSeconds)}
 	return trial{search: search, queries: span{queries.first, s.data.Queries}, clients: clients, run: closed.Run}, err
 }
@@ -199,10 +226,13 @@ func (st *stage) filteredSteps() []step {
 				gated = nil // It is known to come up short, and is measured to show by how much.
 			}
 			steps = append(steps, st.searchStep(phaseFiltered, params, gated, func(ctx context.Context, s *session, queries span) (trial, error) {
-				if dialect := s.db.Dialect(); !slices.Contains(dialect.ScanModes, scan) {
-					return trial{}, measure.Unsupported("%s has no such mode, and scans as %s", dialect.Name, strings.Join(dialect.ScanModes, " or "))
+				switch modes := s.db.Dialect().ScanModes; {
+				case len(modes) == 0:
+					return trial{}, measure.Unsupported("%s cannot filter", s.db.Dialect().Name)
+				case !slices.Contains(modes, scan):
+					return trial{}, measure.Unsupported("%s has no such mode, and scans as %s", s.db.Dialect().Name, strings.Join(modes, " or "))
 				}
-				search, err := s.atEqualRecall(ctx)
+				search, err := s.atTargetRecall(ctx)
 				search.Filter, search.Scan = filter, scan
 				return s.oneClient(search, queries, st.Profile.Queries), err
 			}))
@@ -228,9 +258,9 @@ func (st *stage) churnSteps() []step {
 				},
 			})
 		}
-		steps = append(steps, st.searchStep(phaseChurn, params, []measure.Metric{qps, recall}, func(ctx context.Context, s *session, queries span) (trial, error) {
-			search, err := s.atEqualRecall(ctx)
-			search.Scan = s.completeScan()
+		gated := []measure.Metric{qps, recall}
+		steps = append(steps, st.searchStep(phaseChurn, params, gated, func(ctx context.Context, s *session, queries span) (trial, error) {
+			search, err := s.churnSearch(ctx)
 			t := s.oneClient(search, queries, st.Profile.Queries)
 			t.churnPct = percent
 			return t, err
@@ -241,7 +271,7 @@ func (st *stage) churnSteps() []step {
 
 // example returns a search like those of a case, for the manifest, if it has any.
 func (st *stage) example(name string) (search driver.Search, shown bool) {
-	search = st.search(st.Profile.K)
+	search = driver.Search{Metric: cmp.Or(st.QueryMetric, st.index.Metric), K: st.Profile.K, ForceIndex: st.Profile.ForceIndex}
 	if name == phaseFiltered {
 		search.Filter = st.filters()[0]
 	}

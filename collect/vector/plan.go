@@ -1,4 +1,4 @@
-// Package vector is the suite that measures HNSW search in relational databases: recall against
+// Package vector is the suite that measures HNSW search in databases and libraries: recall against
 // throughput, the cost of a build, concurrency, filters and churn. docs/vector.md is its manual.
 //
 // A stage is one index: a dataset, a resource pass and an M. Its steps are that index's phases, with churn last.
@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/host"
 	"benchpub/collect/measure"
 	"benchpub/collect/vector/best"
@@ -33,17 +33,18 @@ type Options struct {
 	Phases []string
 	// ResourcePass, if set, overrides the profile's.
 	ResourcePass string
-	// Metric is for files that declare none. QueryMetric, if set, is searched with whatever the index was built for.
-	Metric, QueryMetric dataset.Metric
-	Mirror              string
+	dataset.Reading
+	// QueryMetric, if set, is searched with whatever the index was built for.
+	QueryMetric dataset.Metric
+	Mirror      string
 	// Force computes ground truth again.
 	Force bool
 	// DryRun writes the estimate to Out, and returns no plan.
 	DryRun bool
 	Out    io.Writer
-	// These are by target label.
-	March, ServerCgroup map[string]string
-	ServerPID           map[string]int
+	// March is by target label.
+	March map[string]string
+	Fleet fleet.Flags
 }
 
 // The phases, which are also the names of cases.
@@ -87,7 +88,7 @@ type suite struct {
 	stages    []*stage
 	machine   machine
 	shelf     shelf
-	engines   *engine.Manager
+	engines   *fleet.Fleet
 	started   time.Time
 	// interrupted reports whether the user has stopped the run.
 	interrupted func() bool
@@ -108,11 +109,23 @@ type stage struct {
 	opened bool
 }
 
+// isVariant says that the index differs from the usual one by an option that only some engines have.
+func (st *stage) isVariant() bool { return st.index.EFConstruction != 0 || st.index.Storage != "" }
+
 type step = measure.Step[*session]
 
 // Plan prints an estimate, fetches and checks the datasets, and returns the work to measure.
-func Plan(ctx context.Context, request measure.Request, options Options) (*measure.Plan, error) {
-	s, err := newSuite(ctx, request, options)
+func Plan(ctx context.Context, request measure.Request, options Options) (plan *measure.Plan, err error) {
+	engines, err := fleet.New(request, fleetSuite(), options.Fleet)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if plan == nil {
+			err = errors.Join(err, engines.Close())
+		}
+	}()
+	s, err := newSuite(ctx, request, options, engines)
 	if err != nil {
 		return nil, err
 	}
@@ -124,23 +137,23 @@ func Plan(ctx context.Context, request measure.Request, options Options) (*measu
 	return s.plan(ctx)
 }
 
-func newSuite(ctx context.Context, request measure.Request, options Options) (*suite, error) {
+func newSuite(ctx context.Context, request measure.Request, options Options, engines *fleet.Fleet) (*suite, error) {
 	s := &suite{
-		Options: options, request: request, interrupted: func() bool { return ctx.Err() != nil },
+		Options: options, request: request, engines: engines, interrupted: func() bool { return ctx.Err() != nil },
 		embedded: func(set *dataset.Set) driver.Database { return driver.NewExact(set) },
 	}
-	var faults [5]error
-	s.phases, faults[0] = choosePhases(options.Phases)
-	s.targets, faults[1] = parseTargets(request.Targets, options)
-	s.engines, faults[2] = engine.NewManager(request.Log)
-	if faults[3] = s.Profile.Check(); len(s.Profile.Datasets) == 0 {
-		faults[4] = errors.New("the profile lists no dataset; name one with --datasets")
-	}
-	err := errors.Join(faults[:]...)
-	if err == nil {
-		s.workloads, err = findWorkloads(s.Profile, options.Metric, request.Seed)
-	}
+	var phaseErr, targetErr error
+	s.phases, phaseErr = choosePhases(options.Phases)
+	s.targets, targetErr = newTargets(engines, options)
+	err := errors.Join(phaseErr, targetErr, s.Profile.Check())
 	if err != nil {
+		return nil, err
+	}
+	if len(s.Profile.Datasets) == 0 {
+		return nil, errors.New("the profile lists no dataset; name one with --datasets")
+	}
+	s.Seed = request.Seed
+	if s.workloads, err = findWorkloads(s.Profile, s.Reading); err != nil {
 		return nil, err
 	}
 	s.machine = machine{host.Describe(), process.AllowedCPUs(), host.PerformanceCores()}
@@ -153,27 +166,41 @@ func newSuite(ctx context.Context, request measure.Request, options Options) (*s
 	if len(s.stages) == 0 {
 		return nil, fmt.Errorf("the profile %s has nothing to measure in those phases", s.Profile.Name)
 	}
+	for _, t := range s.targets {
+		if t.isRunner() { // It has yet to say what it can do.
+			continue
+		}
+		if err := t.checkIndexes(s.stages, t.dialect); err != nil {
+			return nil, fmt.Errorf("target %s: %w", t.Label, err)
+		}
+	}
 	return s, nil
 }
 
 func (s *suite) choosePasses() {
 	managed := 0
 	for _, t := range s.targets {
-		if t.recipe != nil {
+		if t.Managed() {
 			managed++
 		}
 	}
-	if managed == 0 && s.ResourcePass == "" {
-		s.passes = []*resources{resolve(asConfigured, &Pass{}, s.machine, 0)}
-		return
-	}
 	chosen := cmp.Or(s.ResourcePass, s.Profile.ResourcePass)
 	if chosen != tuned {
-		s.passes = append(s.passes, resolve(normalized, &s.Profile.Normalized, s.machine, managed))
+		s.passes = append(s.passes, resolve(normalized, &s.Profile.Normalized, s.machine, managed, s.engines))
 	}
 	if chosen != normalized {
-		s.passes = append(s.passes, resolve(tuned, &s.Profile.Tuned, s.machine, managed))
+		s.passes = append(s.passes, resolve(tuned, &s.Profile.Tuned, s.machine, managed, s.engines))
 	}
+	if managed > 0 || s.ResourcePass != "" {
+		return
+	}
+	// Running servers keep their own resources, so the passes become one, which builds the indexes of both.
+	var merged Pass
+	for _, pass := range s.passes {
+		merged.EFConstruction = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merged.EFConstruction, pass.EFConstruction))))
+		merged.StorageEngines = slices.Compact(slices.Sorted(slices.Values(slices.Concat(merged.StorageEngines, pass.StorageEngines))))
+	}
+	s.passes = []*resources{{Pass: &merged, name: asConfigured}}
 }
 
 // addStages adds an index for each M, and the pass's variants of those that some target can build.
@@ -183,7 +210,11 @@ func (s *suite) addStages(w *workload, pass *resources) {
 		params := schemas.Params{}.With("dataset", w.Name).With("resource_pass", pass.name).With("m", m)
 		s.addStage(w, pass, index, params)
 		addVariant := func(variant driver.Index, name string, value any) {
-			if slices.Contains(s.Profile.M, m) && slices.ContainsFunc(s.targets, func(t *target) bool { return t.dialect.Refuses(variant) == nil }) {
+			builds := func(t *target) bool {
+				_, err := t.indexFor(&stage{index: variant}, t.dialect)
+				return err == nil
+			}
+			if slices.Contains(s.Profile.M, m) && slices.ContainsFunc(s.targets, builds) {
 				s.addStage(w, pass, variant, params.With(name, value))
 			}
 		}
@@ -207,6 +238,9 @@ func (s *suite) plan(ctx context.Context) (*measure.Plan, error) {
 	s.shelf = shelf{k: s.Profile.K, questions: s.questions(), log: s.request.Log}
 	// All are read now, so that a bad file is found before hours of building. The first is read last, and stays.
 	for _, w := range slices.Backward(s.workloads) {
+		if total := s.machine.MemoryBytes; total > 0 && w.Bytes() > total {
+			return nil, fmt.Errorf("%s takes %s in memory, and this machine has %s; load less with --rows", w.Name, size(w.Bytes()), size(total))
+		}
 		if err := w.fetch(ctx, s.Mirror, s.request.Log); err != nil {
 			return nil, err
 		}
@@ -217,8 +251,7 @@ func (s *suite) plan(ctx context.Context) (*measure.Plan, error) {
 	s.started = time.Now()
 	plan := &measure.Plan{
 		Manifest: s.manifest(), Targets: s.request.Targets, MinRounds: s.Profile.Rounds, MaxTime: seconds(s.Profile.MaxSeconds),
-		Derive: func(records []schemas.Record) []schemas.Record { return derive(records, s.Profile.RecallFloors) },
-		Close:  func() error { return process.PinSelf(s.machine.cpus) },
+		Derive: derive, Close: s.engines.Close,
 	}
 	for _, st := range s.stages {
 		plan.Stages = append(plan.Stages, measure.Stage[*session]{Name: st.name, Open: st.open, Steps: st.steps, Exclusive: st.pass.exclusive})
@@ -254,11 +287,11 @@ func (s *suite) filters() []dataset.Filter {
 
 func (s *suite) manifest() schemas.Manifest {
 	m := schemas.Manifest{
-		Suite: "vector", Profile: s.Profile.Name, Notes: []string{"vector/asymmetries"},
+		Suite: suiteName, Profile: s.Profile.Name, Notes: []string{"vector/asymmetries"},
 		Dataset: s.describeData(), Cases: s.describeCases(), Views: views(len(s.passes) > 1), Findings: marchFindings(s.targets),
 		Leaderboard: best.Leaderboard(),
 	}
-	m.Findings = append(m.Findings, machineFindings(s.machine)...)
+	m.Findings = append(m.Findings, machineFindings(s.machine, s.targets)...)
 	for _, pass := range s.passes {
 		m.Findings = append(m.Findings, pass.findings...)
 	}
@@ -270,7 +303,7 @@ func (s *suite) describeData() schemas.Dataset {
 	var all, hashes []string
 	for _, w := range s.workloads {
 		all, hashes = append(all, w.Name), append(hashes, w.hash)
-		described.Facts[w.Name] = fmt.Sprintf("%d rows and %d queries of %d dimensions, %s", w.Rows, w.Queries, w.Dim, w.Metric)
+		described.Facts[w.Name] = w.describe()
 	}
 	slices.Sort(hashes)
 	described.Name, described.Hash = strings.Join(all, ", "), fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, hashes)))
@@ -288,6 +321,9 @@ func (s *suite) describeCases() []schemas.Case {
 			c := schemas.Case{Name: step.Case, WorkloadHash: data.Hash, Policy: map[string]string{
 				"k": strconv.Itoa(p.K), "queries": strconv.Itoa(p.Queries), "force_index": strconv.FormatBool(p.ForceIndex),
 			}}
+			if p.Precision == halfPrecision {
+				c.Policy["precision"] = p.Precision
+			}
 			if s.QueryMetric != "" {
 				c.Policy["query_metric"] = string(s.QueryMetric)
 			}

@@ -4,17 +4,13 @@ import (
 	"cmp"
 	"embed"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"benchpub/collect/engine"
+	"benchpub/collect/profile"
 	"benchpub/collect/vector/dataset"
 	"benchpub/collect/vector/driver"
-	"benchpub/internal/config"
 	"benchpub/internal/suggest"
 )
 
@@ -28,6 +24,7 @@ type Profile struct {
 	Datasets    []string `toml:"datasets" comment:"Names from --list-datasets, or paths."`
 	Rows        int      `toml:"rows" comment:"Load at most this many rows of each dataset; 0 loads all."`
 	K           int      `toml:"k" comment:"The number of neighbours asked for."`
+	Precision   string   `toml:"precision" comment:"single; half, in the engines that have it; or auto, which is half only for vectors too long for single."`
 
 	M              []int `toml:"m" comment:"The recall_qps phase builds an index for each M..."`
 	EFSearch       []int `toml:"ef_search" comment:"...and searches it at each of these widths."`
@@ -43,7 +40,7 @@ type Profile struct {
 	ForceIndex     bool    `toml:"force_index" comment:"Keep the planner on the vector index. Without it, a plan that scans is recorded as invalid."`
 
 	TargetRecall float64   `toml:"target_recall" comment:"The concurrency, filtered and churn phases use the least width at which each engine reaches this."`
-	RecallFloors []float64 `toml:"recall_floors" comment:"The best QPS is reported at each of these."`
+	RecallFloors []float64 `toml:"recall_floors" comment:"Engines are ranked by their best QPS at each of these."`
 
 	Clients       []int   `toml:"clients"`
 	WindowSeconds float64 `toml:"window_seconds" comment:"The length of one round of the concurrency phase."`
@@ -69,7 +66,7 @@ type Pass struct {
 	EFConstruction []int    `toml:"ef_construction" comment:"Further indexes to build and search, where an engine has the option."`
 	StorageEngines []string `toml:"storage_engines"`
 
-	Settings map[string]map[string]string `toml:"settings" comment:"By engine. {memory_mb:30} is 30% of the memory, and {build_helpers} one less than build_threads."`
+	Settings map[string]map[string]string `toml:"settings" comment:"By engine. {memory_mb:30} is 30% of the memory, and {build_helpers} one less than {build_threads}."`
 }
 
 // The resource passes.
@@ -84,82 +81,58 @@ const (
 // ResourcePasses lists the values of --resource-pass.
 func ResourcePasses() []string { return []string{normalized, tuned, bothPasses} }
 
-// ProfileNames lists the built-in profiles, the shortest first.
-func ProfileNames() []string {
-	return []string{"dev", "smoke", "quick", "main", "full", "mariadb-blog"}
-}
+// The precisions.
+const (
+	autoPrecision   = "auto"
+	singlePrecision = "single"
+	halfPrecision   = "half"
+)
 
-// LoadProfile returns a built-in profile by its name, or a user's by its path. Keys that it leaves out have their defaults.
-func LoadProfile(name string) (*Profile, error) {
-	p := &Profile{Name: name}
-	builtIn := func(name string) error {
-		text, _ := profileFiles.ReadFile("profiles/" + name + ".toml")
-		return config.Decode(name, text, p)
-	}
-	if err := builtIn("base"); err != nil {
-		return nil, err
-	}
-	if !strings.ContainsAny(name, `./\`) {
-		if err := suggest.Check("profile", name, ProfileNames()); err != nil {
-			return nil, err
-		}
-		return p, builtIn(name)
-	}
-	p.Name = strings.TrimSuffix(name[strings.LastIndexAny(name, `/\`)+1:], ".toml")
-	if err := config.DecodeFile(name, p); err != nil {
-		return nil, err
-	}
-	if err := p.Check(); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return p, nil
-}
+// Precisions lists the values of --precision.
+func Precisions() []string { return []string{autoPrecision, singlePrecision, halfPrecision} }
 
-// Write prints the whole profile, with comments, for a user to edit.
-func (p *Profile) Write(w io.Writer) error { return toml.NewEncoder(w).Encode(p) }
+// Profiles lists the built-in profiles, the shortest first.
+func Profiles() profile.Catalog[Profile] {
+	return profile.Catalog[Profile]{Files: profileFiles, Names: []string{"dev", "smoke", "quick", "main", "full", "mariadb-blog"}}
+}
 
 // Check lists the values that are out of range, and sorts the lists.
 func (p *Profile) Check() error {
 	const most, day = 1_000_000_000, 86400
-	faults := []error{
-		within("rows", 0, most, p.Rows), within("k", 1, 1000, p.K), within("builds", 1, 100, p.Builds),
-		within("queries", 1, 1_000_000, p.Queries), within("query_pool", 1, most, p.QueryPool), within("rounds", 1, 10_000, p.Rounds),
-		within("max_seconds", 0.001, 365*day, p.MaxSeconds), within("timeout_seconds", 0.001, day, p.TimeoutSeconds),
-		within("window_seconds", 0.001, 3600, p.WindowSeconds), within("offered_load", 0, 1, p.OfferedLoad),
-		within("target_recall", 0.01, 1, p.TargetRecall), list("recall_floors", 0.01, 1, &p.RecallFloors),
-		list("m", 2, 200, &p.M), list("ops_m", 2, 200, &p.OpsM), list("ef_search", 1, 10_000, &p.EFSearch),
-		list("clients", 1, 1024, &p.Clients), list("selectivity_pct", 1, 100, &p.SelectivityPct), list("churn_pct", 1, 100, &p.ChurnPct),
-		names("filter", dataset.FilterKinds(), &p.Filters), names("iterative_scan", driver.ScanModes(), &p.IterativeScan),
-		suggest.Check("resource_pass", p.ResourcePass, ResourcePasses()), p.Normalized.check(), p.Tuned.check(),
-	}
-	return errors.Join(faults...)
-}
-
-func (p *Pass) check() error {
 	return errors.Join(
-		within("server_cpus", 0, 1024, p.ServerCPUs), within("client_cpus", 1, 1024, p.ClientCPUs), within("build_threads", 1, 1024, p.BuildThreads),
-		within("memory_gb", 0, 1e6, p.MemoryGB), within("memory_pct", 0, 100, p.MemoryPct),
-		within("memory_gb or memory_pct", 0.05, 1e6, cmp.Or(p.MemoryGB, p.MemoryPct)),
-		list("ef_construction", 4, 1000, &p.EFConstruction), names("storage engine", driver.Lookup("mariadb").Storages, &p.StorageEngines),
-		names("engine under settings", managedEngines(), new(slices.Collect(maps.Keys(p.Settings)))),
+		profile.Within("rows", 0, most, p.Rows), profile.Within("k", 1, 1000, p.K), profile.Within("builds", 1, 100, p.Builds),
+		profile.Within("queries", 1, 1_000_000, p.Queries), profile.Within("query_pool", 1, most, p.QueryPool),
+		profile.Within("rounds", 1, 10_000, p.Rounds), profile.Within("max_seconds", 0.001, 365*day, p.MaxSeconds),
+		profile.Within("timeout_seconds", 0.001, day, p.TimeoutSeconds), profile.Within("window_seconds", 0.001, 3600, p.WindowSeconds),
+		profile.Within("offered_load", 0, 1, p.OfferedLoad), profile.Within("target_recall", 0.01, 1, p.TargetRecall),
+		list("recall_floors", 0.01, 1, &p.RecallFloors), list("m", 2, 200, &p.M), list("ops_m", 2, 200, &p.OpsM),
+		list("ef_search", 1, 10_000, &p.EFSearch), list("clients", 1, 1024, &p.Clients),
+		list("selectivity_pct", 1, 100, &p.SelectivityPct), list("churn_pct", 1, 100, &p.ChurnPct),
+		names("filter", dataset.FilterKinds(), &p.Filters), names("iterative_scan", driver.ScanModes(), &p.IterativeScan),
+		suggest.Check("precision", p.Precision, Precisions()), suggest.Check("resource_pass", p.ResourcePass, ResourcePasses()),
+		p.Normalized.check(), p.Tuned.check(),
 	)
 }
 
-func within[T int | float64](key string, least, most, value T) error {
-	if value >= least && value <= most {
-		return nil
+func (p *Pass) check() error {
+	recipes, err := engine.Recipes(suiteName)
+	var started []string
+	for _, recipe := range slices.DeleteFunc(recipes, func(r *engine.Recipe) bool { return !r.Managed() }) {
+		started = append(started, recipe.Name)
 	}
-	return fmt.Errorf("%s is %v, and must be from %v to %v", key, value, least, most)
+	return errors.Join(err,
+		profile.Within("server_cpus", 0, 1024, p.ServerCPUs), profile.Within("client_cpus", 1, 1024, p.ClientCPUs),
+		profile.Within("build_threads", 1, 1024, p.BuildThreads), profile.Within("memory_gb", 0, 1e6, p.MemoryGB),
+		profile.Within("memory_pct", 0, 100, p.MemoryPct), profile.Within("memory_gb or memory_pct", 0.05, 1e6, cmp.Or(p.MemoryGB, p.MemoryPct)),
+		list("ef_construction", 4, 1000, &p.EFConstruction), names("storage engine", driver.Lookup("mariadb").Storages, &p.StorageEngines),
+		names("engine under settings", started, new(slices.Collect(maps.Keys(p.Settings)))),
+	)
 }
 
+// list sorts its values, drops repeats, and checks their range.
 func list[T int | float64](key string, least, most T, values *[]T) error {
 	*values = slices.Compact(slices.Sorted(slices.Values(*values)))
-	for _, value := range *values {
-		if err := within(key, least, most, value); err != nil {
-			return err
-		}
-	}
-	return nil
+	return profile.Within(key, least, most, *values...)
 }
 
 // names puts a list in the order of the valid names.

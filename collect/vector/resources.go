@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/internal/process"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -35,15 +36,24 @@ type resources struct {
 // memoryShare is the most of a machine's memory that its engines get together; the rest is the client's and the system's.
 const memoryShare = 0.8
 
-// resolve fits a pass to the machine, for a number of engines that we start.
-func resolve(name string, pass *Pass, m machine, engines int) *resources {
+// resolve fits a pass to the machine, for a number of engines that we start. What the user's flags gave the fleet wins.
+func resolve(name string, pass *Pass, m machine, engines int, given *fleet.Fleet) *resources {
 	r := &resources{Pass: pass, name: name, exclusive: name == tuned && engines > 0}
 	if engines == 0 {
 		return r
 	}
-	r.divideCPUs(m)
-	if r.buildThreads = min(pass.BuildThreads, cmp.Or(len(r.serverCPUs), m.Cores, 1)); r.buildThreads < pass.BuildThreads {
+	if given.ServerCPUs != nil {
+		r.serverCPUs, r.clientCPUs = given.ServerCPUs, given.ClientCPUs
+	} else {
+		r.divideCPUs(m)
+	}
+	r.buildThreads = min(pass.BuildThreads, cmp.Or(len(r.serverCPUs), m.Cores, 1))
+	if r.buildThreads < pass.BuildThreads {
 		r.report("clamped", "builds get %d threads of the %d asked for", r.buildThreads, pass.BuildThreads)
+	}
+	if given.Memory > 0 {
+		r.memory = given.Memory
+		return r
 	}
 	if r.exclusive {
 		engines = 1
@@ -82,18 +92,20 @@ func (r *resources) divideCPUs(m machine) {
 
 // report adds to the pass's one finding of that code.
 func (r *resources) report(code, format string, args ...any) {
+	const remedy = ". Use a larger machine, or divide this one with --server-cpus, --client-cpus and --memory-mb."
 	text := fmt.Sprintf(format, args...)
 	if i := slices.IndexFunc(r.findings, func(f schemas.Finding) bool { return f.Code == code }); i >= 0 {
-		r.findings[i].Message = strings.TrimSuffix(r.findings[i].Message, ".") + "; " + text + "."
+		r.findings[i].Message = strings.TrimSuffix(r.findings[i].Message, remedy) + "; " + text + remedy
 		return
 	}
-	r.findings = append(r.findings, schemas.Finding{Code: code, Message: fmt.Sprintf("In the %s pass, %s.", r.name, text)})
+	r.findings = append(r.findings, schemas.Finding{Code: code, Message: fmt.Sprintf("In the %s pass, %s%s", r.name, text, remedy)})
 }
 
 func (r *resources) engineOptions(name string) engine.Options {
 	options := engine.Options{CPUs: r.serverCPUs, Memory: r.memory, Settings: map[string]string{}}
+	threads := strings.NewReplacer("{build_threads}", strconv.Itoa(r.buildThreads), "{build_helpers}", strconv.Itoa(r.buildThreads-1))
 	for key, value := range r.Settings[name] {
-		options.Settings[key] = strings.ReplaceAll(value, "{build_helpers}", strconv.Itoa(r.buildThreads-1))
+		options.Settings[key] = threads.Replace(value)
 	}
 	return options
 }
@@ -103,20 +115,20 @@ func (r *resources) describe() map[string]string {
 	return map[string]string{
 		"client_cpus":   cmp.Or(process.FormatCPUs(r.clientCPUs), "not pinned"),
 		"build_threads": strconv.Itoa(r.buildThreads),
-		"memory_limit":  "watched, not enforced",
 	}
 }
 
 // machineFindings are the doubts that hold whatever the pass, for engines on this machine.
-func machineFindings(m machine) []schemas.Finding {
+func machineFindings(m machine, targets []*target) []schemas.Finding {
 	var findings []schemas.Finding
 	if m.Hybrid {
 		findings = append(findings, schemas.Finding{Code: "hybrid_cores", Message: "This CPU has performance and efficiency cores. " +
-			"Only engines that the normalized pass starts are kept to the fast ones."})
+			"Only the normalized pass keeps engines to the fast ones; for the other, name them with --server-cpus."})
 	}
-	if !slices.Contains(m.SIMD, "avx512f") {
+	usesIt := slices.ContainsFunc(targets, func(t *target) bool { return t.dialect.Name == "mariadb" || t.dialect.Name == "alisql" })
+	if usesIt && !slices.Contains(m.SIMD, "avx512f") {
 		findings = append(findings, schemas.Finding{Code: "no_avx512", Message: "This CPU lacks AVX-512, for which MariaDB and AliSQL " +
-			"have faster distance code. The results do not carry over to a machine that has it."})
+			"have faster distance code. If your servers have it, measure on one of them."})
 	}
 	return findings
 }

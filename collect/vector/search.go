@@ -6,19 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
+	"time"
 
 	"benchpub/collect/measure"
 	"benchpub/collect/vector/driver"
 	"benchpub/schemas"
 )
 
-const (
-	// warmupCalls precede each client's measured ones in every round.
-	warmupCalls = 10
-	// calibrationQueries find an engine's width for the target recall, and warm its caches.
-	calibrationQueries = 1000
-)
+// warmupCalls precede each client's measured ones in every round.
+const warmupCalls = 10
 
 // A span is consecutive queries of the pool, which is taken as a ring.
 type span struct{ first, count int }
@@ -41,8 +37,10 @@ type score struct {
 	recall, short float64
 }
 
-func (st *stage) search(width int) driver.Search {
-	return driver.Search{Metric: cmp.Or(st.QueryMetric, st.index.Metric), K: st.Profile.K, Width: width, ForceIndex: st.Profile.ForceIndex}
+func (s *session) search(width int) driver.Search {
+	return driver.Search{
+		Metric: cmp.Or(s.QueryMetric, s.index.Metric), K: s.Profile.K, Width: width, ForceIndex: s.Profile.ForceIndex, Half: s.index.Half,
+	}
 }
 
 // roundQueries gives every round queries of its own. Two builds of one index differ a little in what they find, and rounds
@@ -62,8 +60,13 @@ func (s *session) oneClient(search driver.Search, queries span, calls int) trial
 // prepare readies the table and the clients for a search.
 func (s *session) prepare(ctx context.Context, search driver.Search, churnPct, clients int) error {
 	dialect := s.db.Dialect()
-	if search.Width > dialect.MaxWidth {
+	switch {
+	case search.Width > dialect.MaxWidth:
 		return measure.Unsupported("%s searches at widths up to %d", dialect.Name, dialect.MaxWidth)
+	case clients > 1 && dialect.OneClient:
+		return measure.Unsupported("a runner takes one client at a time")
+	case !slices.Contains(dialect.Metrics, string(search.Metric)):
+		return measure.Unsupported("%s has no %s distance", dialect.Name, search.Metric)
 	}
 	if err := s.reach(ctx, churnPct); err != nil {
 		return err
@@ -94,7 +97,7 @@ type answer struct{ query, end int }
 
 func (s *session) worker(t trial, client int, into *transcript) measure.Worker {
 	pool := s.data.table.Test
-	return measure.Worker{Call: func(ctx context.Context, call int) (err error) {
+	worker := measure.Worker{Call: func(ctx context.Context, call int) (err error) {
 		if call < warmupCalls { // These take the queries before the span, which leaves the measured ones cold.
 			_, err = s.clients[client].Search(ctx, pool.Row((t.queries.first+(pool.Len()-1)*(call+1))%pool.Len()), nil)
 			return err
@@ -104,6 +107,10 @@ func (s *session) worker(t trial, client int, into *transcript) measure.Worker {
 		into.answers = append(into.answers, answer{query, len(into.ids)})
 		return err
 	}}
+	if timed, ok := s.clients[client].(interface{ EngineTime() (time.Duration, bool) }); ok {
+		worker.ServerTime = timed.EngineTime
+	}
+	return worker
 }
 
 func (s *session) play(ctx context.Context, t trial) (score, error) {
@@ -117,7 +124,7 @@ func (s *session) play(ctx context.Context, t trial) (score, error) {
 	load, err := t.run(ctx, workers)
 	if err != nil {
 		s.closeClients()
-		if failure, ok := errors.AsType[*measure.Failure](err); ok {
+		if failure, ok := errors.AsType[*measure.Failure](err); ok && !s.target.isRunner() {
 			failure.Broken = false // New clients will do; a new session would mean a new build.
 		}
 		return score{}, err
@@ -172,15 +179,11 @@ func (s *session) warmUp(ctx context.Context, churnPct int) error {
 	return err
 }
 
-func (s *session) calibrationSpan() span {
-	return span{0, min(s.data.Queries, calibrationQueries, 10*s.Profile.Queries)}
-}
-
 // measureTrial plays one round of a case, and returns its readings with whatever makes them invalid.
 func (s *session) measureTrial(ctx context.Context, name string, t trial) (measure.Outcome, error) {
 	invalid := s.checkPlan(ctx, t)
 	if measure.HasStatus(invalid, schemas.StatusInvalid) {
-		s.target.Report(schemas.Finding{Code: "index_not_used", Case: name, Message: fmt.Sprintf("By EXPLAIN, %v.", invalid), Severe: true})
+		s.target.Report(schemas.Finding{Code: "index_not_used", Case: name, Message: fmt.Sprintf("By its query plan, %v.", invalid), Severe: true})
 	} else if invalid != nil {
 		return measure.Outcome{}, invalid
 	} else if err := s.warmUp(ctx, t.churnPct); err != nil {
@@ -191,6 +194,7 @@ func (s *session) measureTrial(ctx context.Context, name string, t trial) (measu
 		return measure.Outcome{}, err
 	}
 	readings := append([]measure.Reading{qps.Of(result.load.Rate()), recall.Of(result.recall)}, result.load.Total.Readings("latency")...)
+	readings = append(readings, result.load.Server.Readings("engine")...)
 	var short error
 	if result.short > 0 {
 		short = s.reportShort(name, t.search)
@@ -204,58 +208,18 @@ func (s *session) measureTrial(ctx context.Context, name string, t trial) (measu
 
 func (s *session) reportShort(name string, search driver.Search) error {
 	message := fmt.Sprintf("Some queries returned fewer than %d rows although more matched", search.K)
+	remedy := "A larger M in the profile may reach them."
 	expected := search.Scan == driver.ScanOff
 	switch {
 	case search.Width < search.K:
-		message += ", at widths below that"
-	case search.Scan != "" && len(s.db.Dialect().ScanModes) > 1:
-		message += ", with iterative_scan=" + search.Scan
+		message, remedy = message+", at widths below that", "Take those widths out of the profile's ef_search."
+	case expected:
+		message += ", with iterative_scan=off"
+		remedy = "That mode filters only its first candidates, and decides no verdict: do not use it where answers must be full."
 	}
 	message += ". The missing rows count as misses, and the points are invalid."
-	s.target.Report(schemas.Finding{Code: "short_result", Case: name, Message: message, Severe: !expected})
+	s.target.Report(schemas.Finding{Code: "short_result", Case: name, Message: message + " " + remedy, Severe: !expected})
 	return measure.Invalid("%s", message)
-}
-
-// atEqualRecall returns the search of least width that reaches the target recall on the index as it was built.
-// Widths mean different things to different engines, so that is the setting at which they are compared.
-func (s *session) atEqualRecall(ctx context.Context) (driver.Search, error) {
-	found, err := s.once(ctx, "calibration", func() (figures, error) { return s.calibrate(ctx) })
-	const tolerated = 0.01
-	reached, measured := found[recall.Name]
-	if target := s.Profile.TargetRecall; err == nil && measured && reached < target {
-		err = measure.Invalid("recall is %.3f at the widest search, short of the target_recall of %g", reached, target)
-		s.target.Report(schemas.Finding{Code: "recall_not_reached", Message: fmt.Sprintf("At %s, %v.", s.name, err), Severe: true})
-	} else if reached > target+tolerated {
-		s.target.Report(schemas.Finding{Code: "recall_above_target", Message: fmt.Sprintf("At %s, the least width that reaches a recall of %g "+
-			"gives %.3f, so this target does more than is asked where engines are compared at equal recall.", s.name, target, reached)})
-	}
-	return s.search(int(found[chosenWidth.Name])), err
-}
-
-func (s *session) calibrate(ctx context.Context) (figures, error) {
-	var failure error
-	recalls := map[int]float64{}
-	enough := func(width int) bool {
-		if failure == nil {
-			var result score
-			result, failure = s.play(ctx, s.oneClient(s.search(width), s.calibrationSpan(), 1))
-			recalls[width] = result.recall
-		}
-		return failure != nil || recalls[width] >= s.Profile.TargetRecall
-	}
-	widest := min(s.db.Dialect().MaxWidth, 10_000)
-	low, high := s.Profile.K, s.Profile.K
-	if invalid := s.checkPlan(ctx, s.oneClient(s.search(low), s.calibrationSpan(), 1)); measure.HasStatus(invalid, schemas.StatusInvalid) {
-		return figures{chosenWidth.Name: float64(low)}, nil // Each step will find the scan for itself.
-	}
-	for !enough(high) && high < widest {
-		low, high = high+1, min(2*high, widest)
-	}
-	width := high
-	if recalls[high] >= s.Profile.TargetRecall {
-		width = low + sort.Search(high-low, func(i int) bool { return enough(low + i) })
-	}
-	return figures{chosenWidth.Name: float64(width), recall.Name: recalls[width]}, failure
 }
 
 // completeScan is the mode in which a search goes on past deleted rows, as it always does on the engines that have no choice.

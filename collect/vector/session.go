@@ -5,16 +5,14 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
-	"strconv"
 	"time"
 
-	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/host"
 	"benchpub/collect/measure"
+	"benchpub/collect/runner"
 	"benchpub/collect/vector/driver"
-	"benchpub/internal/process"
 	"benchpub/schemas"
 )
 
@@ -22,26 +20,28 @@ import (
 type session struct {
 	*stage
 	target *target
-	data   *loaded
-	// server is nil unless we started it, and sampler unless it can be watched.
-	server  *engine.Instance
-	sampler *engine.Sampler
-	sampled time.Time
+	// index is the stage's, as this target builds it.
+	index   driver.Index
+	data    *loaded
+	engine  *fleet.Engine
 	db      driver.Database
 	clients []driver.Searcher
 	state   tableState
-	// used says that the server has built something since it started, and warm that it has answered queries since.
+	// sampled is when the engine's sampler began, and peak the most memory that it has seen.
+	sampled time.Time
+	peak    int64
+	// recalls are those of the present index, by search width.
+	recalls map[int]float64
+	// used says that the engine has built something since it started, and warm that it has answered queries since.
 	used, warm bool
-	// unbuildable keeps every later step from repeating a build that failed.
-	unbuildable error
 }
 
 func (st *stage) open(ctx context.Context, given *measure.Target) (*session, error) {
-	s := &session{stage: st, target: st.targets[slices.Index(st.request.Targets, given)]}
-	if err := s.target.dialect.Refuses(st.index); err != nil {
+	s := &session{stage: st, target: st.targets[slices.Index(st.request.Targets, given)], recalls: map[int]float64{}}
+	_, err := s.target.indexFor(st, s.target.dialect)
+	if err != nil {
 		return nil, measure.Unsupported("%w", err)
 	}
-	var err error
 	if s.data, err = st.shelf.load(ctx, st.workload, false); err != nil {
 		return nil, err
 	}
@@ -51,8 +51,12 @@ func (st *stage) open(ctx context.Context, given *measure.Target) (*session, err
 		checkLoad(st.targets...)
 	}
 	st.opened = true
-	if err = s.start(ctx); err == nil {
-		err = s.connect(ctx)
+	if err := s.start(ctx); err != nil {
+		return nil, err
+	}
+	err = s.connect(ctx)
+	if err == nil {
+		err = s.fitIndex()
 	}
 	if err == nil {
 		err = s.describe(ctx)
@@ -61,6 +65,7 @@ func (st *stage) open(ctx context.Context, given *measure.Target) (*session, err
 		err = s.recollect(ctx, stateNote, &s.state)
 	}
 	if err != nil {
+		err = s.engine.Diagnose(ctx, err)
 		_ = s.Close()
 		return nil, err
 	}
@@ -72,92 +77,121 @@ func checkLoad(targets ...*target) {
 	if host.Describe().CompetingLoad < measure.BusyCores {
 		return
 	}
+	const message = "Other work kept the machine busy during the run, which makes timings noisier. Stop it, and measure again."
 	for _, t := range targets {
-		t.Report(schemas.Finding{Code: "competing_load", Message: "Other work kept the machine busy during the run, which makes timings noisier."})
+		t.ReportShared(schemas.Finding{Code: "competing_load", Message: message})
 	}
 }
 
 // key is the same when a run is resumed, so that it finds its data again.
 func (s *session) key() string { return s.target.Run + "\x00" + s.target.Label + "\x00" + s.name }
 
+// keepsData says that a resumed run can use the table of an engine that we start.
+func (s *session) keepsData() bool { return s.target.Managed() && !s.target.isRunner() }
+
 func (s *session) start(ctx context.Context) (err error) {
-	if err := process.PinSelf(s.pass.clientCPUs); err != nil {
+	if err := s.engines.PinClient(s.pass.clientCPUs); err != nil {
 		return err
 	}
-	if recipe := s.target.recipe; recipe != nil {
-		options := s.pass.engineOptions(recipe.Name)
+	options := s.pass.engineOptions(s.target.dialect.Name)
+	if s.keepsData() {
 		options.Keep = s.key()
-		if s.server, err = s.engines.Start(ctx, recipe, options); err != nil {
-			return err
-		}
-		s.sampler, s.sampled = s.server.Sample(), time.Now()
-		return nil
 	}
+	s.engine, err = s.target.Open(ctx, options)
 	s.sampled = time.Now()
-	s.sampler, err = engine.SampleAttached(s.target.pid, s.target.cgroup)
 	return err
 }
 
-func (s *session) connect(ctx context.Context) (err error) {
-	address := s.target.address
-	if s.server != nil {
-		if address, err = url.Parse(s.server.URL()); err != nil {
-			return err
+func (s *session) connect(ctx context.Context) error {
+	var db driver.Database
+	var err error
+	switch address := s.engine.URL(); {
+	case s.target.isRunner():
+		db, err = s.connectRunner(ctx)
+	case address != nil:
+		db, err = driver.Open(ctx, address, driver.TableName(s.key()))
+	default:
+		db = s.embedded(s.data.table.Set)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot use the engine: %w", err)
+	}
+	s.db = db
+	return nil
+}
+
+func (s *session) connectRunner(ctx context.Context) (db driver.Database, err error) {
+	const startTimeout = 5 * time.Minute
+	process := s.engine.Instance
+	settings := s.pass.engineOptions(s.target.dialect.Name).Settings
+	maps.Copy(settings, s.target.Settings)
+	for name, value := range settings {
+		if settings[name], err = process.Expand(value); err != nil {
+			return nil, err
 		}
 	}
-	if address == nil {
-		s.db = s.embedded(s.data.table.Set)
-		return nil
+	conn := runner.New(process.Stdin(), process.Stdout(), process.Kill)
+	_, err = measure.Timed(ctx, startTimeout, func(ctx context.Context) (err error) {
+		db, err = driver.OpenRunner(ctx, conn, s.target.dialect.Name, settings)
+		return err
+	})
+	return db, err
+}
+
+// fitIndex checks the run's indexes again, now that the engine has said what it is.
+func (s *session) fitIndex() (err error) {
+	const largestHalf = 65504
+	if err := s.target.checkIndexes(s.stages, s.db.Dialect()); err != nil {
+		return err
 	}
-	if s.db, err = driver.Open(ctx, address, driver.TableName(s.key())); err != nil {
-		return fmt.Errorf("cannot use the server: %w", err)
-	}
-	if err := s.db.Dialect().Refuses(s.index); err != nil {
+	if s.index, err = s.target.indexFor(s.stage, s.db.Dialect()); err != nil {
 		return measure.Unsupported("%w", err)
+	}
+	if largest := s.data.table.Largest; s.index.Half && largest > largestHalf {
+		return fmt.Errorf("%s holds numbers as large as %g, and half precision ends at %d; scale the vectors down", s.data.Name, largest, largestHalf)
 	}
 	return nil
 }
 
-// describe stores the settings that the server says it has, under the pass's name.
+// describe stores the settings that the engine says it has, under the pass's name.
 func (s *session) describe(ctx context.Context) error {
 	reported, err := s.db.Info(ctx)
 	if err != nil {
 		return err
 	}
-	settings, facts := map[string]string{}, map[string]string{}
-	if s.server != nil {
-		var started schemas.Target
-		s.server.Describe(&started)
-		settings, facts = started.Settings, started.Facts
-		maps.Copy(settings, s.pass.describe())
-	} else if s.target.address != nil {
-		s.target.Report(schemas.Finding{Code: "limits_not_enforced", Message: "This server was already running, so no resource pass applies to it: " +
-			"it keeps its own cores, memory and durability, and if it is on this machine it may share cores with the client."})
+	var started schemas.Target
+	s.engine.Describe(&started)
+	if s.target.Managed() {
+		maps.Copy(started.Settings, s.pass.describe())
+	} else if s.target.Attached() {
+		s.target.Report(schemas.Finding{Code: "limits_not_enforced", Message: "This server was already running, so it keeps its own cores, " +
+			"memory and durability. Give the servers that you compare the same, and keep them off the client's cores."})
 	}
-	maps.Copy(settings, reported.Settings)
-	if width := s.db.Dialect().EFConstruction; width > 0 {
-		settings["ef_construction"] = strconv.Itoa(width)
+	maps.Copy(started.Settings, reported.Settings)
+	maps.Copy(started.Settings, s.target.indexSettings(s.stages, s.db.Dialect()))
+	maps.Copy(started.Facts, reported.Facts)
+	if s.target.march != "" {
+		started.Facts["march"] = s.target.march
 	}
 	s.target.Describe(func(info *schemas.Target) {
-		info.Engine, info.Version = s.db.Dialect().Name, reported.Version
-		if maps.Copy(info.Facts, facts); s.target.march != "" {
-			info.Facts["march"] = s.target.march
-		}
-		for key, value := range settings {
+		info.Engine, info.Version = s.db.Dialect().Name, cmp.Or(reported.Version, started.Version)
+		maps.Copy(info.Facts, started.Facts)
+		for key, value := range started.Settings {
 			info.Settings[s.pass.name+"."+key] = value
 		}
 	})
 	return nil
 }
 
-// restart gives a build a server whose memory holds nothing of the one before.
+// restart gives a build an engine whose memory holds nothing of the one before.
 func (s *session) restart(ctx context.Context) error {
 	s.closeClients()
-	if err := s.db.Drop(ctx); err != nil || s.server == nil || !s.used {
+	if err := s.db.Drop(ctx); err != nil || !s.target.Managed() || !s.used {
 		return err
 	}
 	s.db.Close()
-	err := s.server.Restart(ctx)
+	s.notePeak()
+	err := s.engine.Restart(ctx)
 	if err == nil {
 		err = s.connect(ctx)
 	}
@@ -167,14 +201,8 @@ func (s *session) restart(ctx context.Context) error {
 	return nil
 }
 
-// Alive tells a failed call from a dead server.
-func (s *session) Alive(ctx context.Context) error {
-	err := s.db.Ping(ctx)
-	if err != nil && s.server != nil {
-		return cmp.Or(s.server.Alive(ctx), err)
-	}
-	return err
-}
+// Alive tells a failed call from a dead engine.
+func (s *session) Alive(ctx context.Context) error { return s.engine.Diagnose(ctx, s.db.Ping(ctx)) }
 
 func (s *session) closeClients() {
 	for _, client := range s.clients {
@@ -186,65 +214,21 @@ func (s *session) closeClients() {
 // Close removes our table from an attached server. An engine of ours keeps its data only for an interrupted run.
 func (s *session) Close() (err error) {
 	s.closeClients()
-	s.sampler.Stop()
-	if s.db != nil {
-		if s.server == nil {
-			ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-			defer cancel()
-			if err = s.db.Remove(ctx); err != nil {
-				err = fmt.Errorf("%w; remove the table with benchpub collect vector --clean --target URL", err)
-			}
+	if s.db != nil && !s.target.Managed() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		if err = s.db.Remove(ctx); err != nil {
+			err = fmt.Errorf("%w; remove the table with benchpub collect vector --clean --target URL", err)
 		}
+	}
+	if s.db != nil {
 		s.db.Close()
 	}
-	if s.server != nil && s.interrupted() {
-		s.server.Suspend()
+	if s.keepsData() && s.interrupted() {
+		s.engine.Suspend()
 		s.target.Say("its data is kept for --resume; benchpub engine clean removes it")
-	} else if s.server != nil {
-		s.server.Stop()
+	} else {
+		s.engine.Close()
 	}
 	return err
-}
-
-// atLimit is the share of its memory from which an engine is taken to have been held back by it.
-const atLimit = 0.98
-
-func (s *session) checkMemory(used int64) {
-	if s.server != nil && float64(used) >= atLimit*float64(s.pass.memory) {
-		s.target.Report(schemas.Finding{Code: "memory_at_limit", Severe: true, Message: fmt.Sprintf(
-			"In the %s pass the server reached its %s of memory. The limit is watched and not enforced, so it may have used more than the others.",
-			s.pass.name, size(s.pass.memory))})
-	}
-}
-
-// timelinePoints bounds what is stored of a stage that takes hours.
-const timelinePoints = 600
-
-// memoryTimeline returns the stage's samples, timed from the start of the run.
-func (s *session) memoryTimeline() (measure.Outcome, error) {
-	if s.sampler == nil {
-		return measure.Outcome{}, s.unwatched()
-	}
-	reading := memory.Of(0)
-	samples := append(s.sampler.Timeline(), s.sampler.Now())
-	var peaks []engine.Sample
-	for stretch := range slices.Chunk(samples, 1+len(samples)/timelinePoints) {
-		peaks = append(peaks, slices.MaxFunc(stretch, func(a, b engine.Sample) int { return cmp.Compare(a.Memory, b.Memory) }))
-	}
-	if s.server != nil { // It runs for this stage only, and a chart must not bridge the time until its next.
-		peaks = slices.Concat([]engine.Sample{{}}, peaks, []engine.Sample{{At: samples[len(samples)-1].At}})
-	}
-	for _, peak := range peaks {
-		at := (s.sampled.Sub(s.started) + peak.At).Round(time.Millisecond)
-		reading.At, reading.Timeline = append(reading.At, at.Seconds()), append(reading.Timeline, float64(peak.Memory))
-		s.checkMemory(peak.Memory)
-	}
-	return measure.Outcome{Readings: []measure.Reading{reading}}, nil
-}
-
-func (s *session) unwatched() error {
-	if s.target.address == nil {
-		return measure.Unsupported("the exact scan has no server")
-	}
-	return measure.Unsupported("the server's memory and CPU are not known; if it is on this machine, give --server-pid or --server-cgroup")
 }

@@ -3,7 +3,7 @@ package vector
 import (
 	"bytes"
 	"context"
-	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/vector/best"
 	"benchpub/collect/vector/dataset"
@@ -67,14 +68,34 @@ func (s *flawedSearcher) Explain(context.Context, []float32) (driver.Plan, error
 	return driver.Plan{UsesIndex: !s.flaws.scans}, nil
 }
 
-func collect(t *testing.T, flaws flawed, phases ...string) *store.Run {
+func builtIn(t *testing.T, name string) *Profile {
+	t.Helper()
+	p, _, err := Profiles().Load(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+// suiteOf plans a run, which starts and connects to nothing.
+func suiteOf(t *testing.T, options Options, specs ...string) (*suite, error) {
 	t.Helper()
 	t.Setenv("BENCHPUB_CACHE", t.TempDir())
-	p, _ := LoadProfile("dev")
+	targets, _ := measure.ParseTargets(specs)
+	request := measure.Request{Targets: targets, Log: io.Discard}
+	engines, err := fleet.New(request, fleetSuite(), options.Fleet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newSuite(t.Context(), request, options, engines)
+}
+
+func collect(t *testing.T, flaws flawed, phases ...string) *store.Run {
+	t.Helper()
+	p := builtIn(t, "dev")
 	p.Datasets, p.M, p.EFSearch, p.Clients = []string{"clustered-400x8-angular"}, p.OpsM, []int{10, 20, 40}, []int{1, 3}
 	p.Queries, p.QueryPool, p.Rounds, p.WindowSeconds, p.SelectivityPct, p.IterativeScan = 5, 20, 2, 0.002, []int{1, 50}, []string{driver.ScanStrict}
-	targets, _ := measure.ParseTargets([]string{"exact"})
-	s, err := newSuite(t.Context(), measure.Request{Targets: targets, Log: io.Discard}, Options{Profile: p, Phases: phases})
+	s, err := suiteOf(t, Options{Profile: p, Phases: phases}, "exact")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +166,7 @@ func TestEnginesAreComparedAtTheWidthThatReachesTheTarget(t *testing.T) {
 	each(t, run, phaseRecall, recall.Name, 3, func(r *schemas.Record) bool {
 		return is(0.8)(r) != r.Params.Contains(schemas.Params{}.With(paramWidth, 40))
 	})
-	each(t, run, phaseRecall, best.Metric, 3, has(schemas.StatusOK, "ef_search=40"))
+	each(t, run, phaseRecall, best.Metric, 3, has(schemas.StatusOK, "at ef_search=27 m=6, with a recall of 1.000"))
 }
 
 func TestATargetOutOfReachIsInvalid(t *testing.T) {
@@ -185,17 +206,17 @@ func TestWrongAnswersGetNoSpeed(t *testing.T) {
 }
 
 func TestProfilesPrintAsFilesThatReadBack(t *testing.T) {
-	for _, name := range ProfileNames() {
-		want, err := LoadProfile(name)
+	for _, name := range Profiles().Names {
+		want := builtIn(t, name)
 		var text bytes.Buffer
 		path := filepath.Join(t.TempDir(), name+".toml")
-		if err = errors.Join(err, want.Check(), want.Write(&text)); err != nil {
+		if err := Profiles().Print(&text, name); err != nil {
 			t.Fatal(name, err)
 		}
 		if err := os.WriteFile(path, text.Bytes(), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := LoadProfile(path); err != nil || !reflect.DeepEqual(got, want) {
+		if got, _, err := Profiles().Load(path); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s read back as %+v, %v", name, got, err)
 		}
 		if want.Normalized.Settings["mariadb"]["innodb_doublewrite"] != "0" {
@@ -205,7 +226,7 @@ func TestProfilesPrintAsFilesThatReadBack(t *testing.T) {
 }
 
 func TestPassesAreFittedToTheMachine(t *testing.T) {
-	p, _ := LoadProfile("main")
+	p := builtIn(t, "main")
 	count := func(n int) (cpus []int) {
 		for cpu := range n {
 			cpus = append(cpus, cpu)
@@ -214,16 +235,21 @@ func TestPassesAreFittedToTheMachine(t *testing.T) {
 	}
 	large := machine{schemas.Host{Cores: 32, PhysicalCores: 16, MemoryBytes: 100 << 30, SIMD: []string{"avx512f"}}, count(32), count(16)}
 	small := machine{schemas.Host{Cores: 4, PhysicalCores: 4, MemoryBytes: 10 << 30, Hybrid: true}, count(4), count(3)}
+	dev, two := builtIn(t, "dev"), machine{schemas.Host{Cores: 2, PhysicalCores: 2, MemoryBytes: 4 << 30}, count(2), count(2)}
+	none, given := new(fleet.Fleet), &fleet.Fleet{ServerCPUs: []int{0, 1, 2}, ClientCPUs: []int{3}, Memory: 9 << 30}
 	for _, c := range []struct {
 		got                     *resources
 		server, client, threads int
 		memory                  int64
 		findings                string
 	}{
-		{resolve(normalized, &p.Normalized, large, 2), 8, 4, 1, 16 << 30, ""},
-		{resolve(tuned, &p.Tuned, large, 2), 28, 4, 8, 60 << 30, "shared_cores"},
-		{resolve(normalized, &p.Normalized, small, 2), 2, 1, 1, 4 << 30, "clamped"},
-		{resolve(tuned, &p.Tuned, machine{Host: small.Host}, 2), 0, 0, 4, 6 << 30, "shared_cores clamped"},
+		{resolve(normalized, &p.Normalized, large, 2, none), 8, 4, 1, 16 << 30, ""},
+		{resolve(tuned, &p.Tuned, large, 2, none), 28, 4, 8, 60 << 30, "shared_cores"},
+		{resolve(normalized, &p.Normalized, small, 2, none), 2, 1, 1, 4 << 30, "clamped"},
+		{resolve(tuned, &p.Tuned, machine{Host: small.Host}, 2, none), 0, 0, 4, 6 << 30, "shared_cores clamped"},
+		{resolve(normalized, &p.Normalized, small, 2, given), 3, 1, 1, 9 << 30, ""},
+		{resolve(normalized, &dev.Normalized, two, 2, none), 1, 1, 1, 1 << 30, ""},
+		{resolve(tuned, &dev.Tuned, two, 2, none), 1, 1, 1, 2 << 30, ""},
 	} {
 		r := c.got
 		overlap := slices.ContainsFunc(r.serverCPUs, func(cpu int) bool { return slices.Contains(r.clientCPUs, cpu) })
@@ -231,7 +257,9 @@ func TestPassesAreFittedToTheMachine(t *testing.T) {
 			t.Errorf("%+v", *r)
 		}
 	}
-	if got := codes(machineFindings(large)) + "|" + codes(machineFindings(small)); got != "|hybrid_cores no_avx512" {
+	mariaDB := []*target{{dialect: driver.Lookup("mariadb")}}
+	got := codes(machineFindings(large, mariaDB)) + "|" + codes(machineFindings(small, mariaDB)) + "|" + codes(machineFindings(two, nil))
+	if got != "|hybrid_cores no_avx512|" {
 		t.Error(got)
 	}
 }
@@ -242,4 +270,47 @@ func codes(findings []schemas.Finding) string {
 		all = append(all, finding.Code)
 	}
 	return strings.Join(all, " ")
+}
+
+func TestRunningServersBuildTheProfilesIndexes(t *testing.T) {
+	p := builtIn(t, "dev")
+	p.M, p.Normalized.EFConstruction, p.Tuned.EFConstruction = p.OpsM, []int{100}, []int{100, 200}
+	s, err := suiteOf(t, Options{Profile: p}, "postgres://127.0.0.1/bench")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var efforts []int
+	for _, st := range s.stages {
+		efforts = append(efforts, st.index.EFConstruction)
+	}
+	if !slices.Equal(efforts, []int{0, 100, 200}) || s.stages[2].pass.name != asConfigured {
+		t.Errorf("the indexes have ef_construction %v", efforts)
+	}
+}
+
+func TestAnIndexIsFittedToItsEngineOrRefusedAtOnce(t *testing.T) {
+	for _, c := range []struct{ dataset, precision, target, set, want string }{
+		{"100x1536-angular", autoPrecision, "pgvector", "", "single 64"},
+		{"100x3072-angular", autoPrecision, "pgvector", "", "half 64"},
+		{"100x3072-angular", autoPrecision, "mariadb", "", "single "},
+		{"100x8-angular", halfPrecision, "mariadb", "", "single "},
+		{"100x8-angular", autoPrecision, "postgres://127.0.0.1/b", "precision=half ef_construction=90", "half 90"},
+		{"100x3072-angular", singlePrecision, "pgvector", "", "at most 2000 dimensions in single precision, and 4000 with --precision half"},
+		{"100x4096-angular", autoPrecision, "pgvector", "", "at most 4000 dimensions, even in half precision"},
+		{"100x8-inner_product", autoPrecision, "mariadb", "", "mariadb has no inner_product distance"},
+		{"100x8-angular", autoPrecision, "mariadb", "ef_construction=90", "mariadb has no ef_construction"},
+		{"100x8-angular", autoPrecision, "postgres://127.0.0.1/b", "work_mem=1GB", "a running server takes only"},
+	} {
+		p := builtIn(t, "dev")
+		p.Datasets, p.Precision = []string{"clustered-" + c.dataset}, c.precision
+		s, err := suiteOf(t, Options{Profile: p, Fleet: fleet.Flags{Settings: strings.Fields(c.set)}}, c.target)
+		got := fmt.Sprint(err)
+		if err == nil {
+			settings := s.targets[0].indexSettings(s.stages, s.targets[0].dialect)
+			got = settings["precision"] + " " + settings["ef_construction"]
+		}
+		if err == nil && got != c.want || !strings.Contains(got, c.want) {
+			t.Errorf("%+v: %s", c, got)
+		}
+	}
 }

@@ -84,26 +84,36 @@ func (s *session) build(ctx context.Context, mode driver.BuildMode) (figures, er
 			return err
 		}
 		s.used, s.warm = true, false
+		clear(s.recalls)
 		if err := s.db.Create(ctx, s.index, mode); err != nil {
 			return err
 		}
 		return s.load(ctx, mode, built)
 	})
 	if err != nil && mode == s.db.Dialect().UsualMode() {
-		s.unbuildable = fmt.Errorf("the index could not be built: %w", err)
+		s.target.unbuildable[s.stage] = recurring(fmt.Errorf("the index could not be built: %w", s.engine.Diagnose(ctx, err)))
 	}
 	return built, err
+}
+
+// recurring returns an error that later steps record as it was, but for which no session is opened again.
+func recurring(err error) error {
+	if failure, ok := errors.AsType[*measure.Failure](err); ok {
+		return &measure.Failure{Status: failure.Status, Cause: failure.Cause, Err: err}
+	}
+	return err
 }
 
 // load times the rows and their index. Build time is both, so that it means the same in either mode.
 func (s *session) load(ctx context.Context, mode driver.BuildMode, built figures) error {
 	var cpu, indexing time.Duration
-	if s.sampler != nil {
-		s.sampler.ResetPeak()
-		cpu = s.sampler.Now().CPU
+	sampler := s.engine.Sampler
+	if sampler != nil {
+		sampler.ResetPeak()
+		cpu = sampler.Now().CPU
 	}
 	ingest, err := measure.Timed(ctx, 0, func(ctx context.Context) error {
-		return s.db.Insert(ctx, s.narrated(s.data.table.Select(dataset.Filter{})))
+		return s.db.Insert(ctx, s.index, s.narrated(s.data.table.Select(dataset.Filter{})))
 	})
 	if err == nil && mode == driver.Bulk {
 		indexing, err = measure.Timed(ctx, 0, func(ctx context.Context) error { return s.db.BuildIndex(ctx, s.index) })
@@ -111,10 +121,8 @@ func (s *session) load(ctx context.Context, mode driver.BuildMode, built figures
 	}
 	built[ingestTime.Name], built[buildTime.Name] = ingest.Seconds(), (ingest + indexing).Seconds()
 	built[ingestRate.Name] = rate(s.data.Rows, ingest)
-	if s.sampler != nil {
-		peak := s.sampler.Peak()
-		built[peakMemory.Name], built[buildCPU.Name] = float64(peak), (s.sampler.Now().CPU - cpu).Seconds()
-		s.checkMemory(peak)
+	if sampler != nil {
+		built[peakMemory.Name], built[buildCPU.Name] = float64(s.notePeak()), (sampler.Now().CPU - cpu).Seconds()
 	}
 	return err
 }
@@ -151,7 +159,8 @@ func (s *session) measureBuild(ctx context.Context, mode driver.BuildMode, round
 		if err != nil {
 			return nil, err
 		}
-		for name, lookUp := range map[string]func(context.Context, driver.Index) (int64, error){indexSize.Name: s.db.IndexBytes, tableSize.Name: s.db.TableBytes} {
+		sizes := map[string]func(context.Context, driver.Index) (int64, error){indexSize.Name: s.db.IndexBytes, tableSize.Name: s.db.TableBytes}
+		for name, lookUp := range sizes {
 			if bytes, err := lookUp(ctx, s.index); err == nil {
 				built[name] = float64(bytes)
 			} else {
@@ -188,8 +197,8 @@ func (f figures) outcome(metrics []measure.Metric, absent map[string]error) (out
 
 // reach brings the table to the state that a step needs, which after the step before is usually no work.
 func (s *session) reach(ctx context.Context, churnPct int) error {
-	if s.unbuildable != nil {
-		return s.unbuildable
+	if err := s.target.unbuildable[s.stage]; err != nil {
+		return err
 	}
 	if usual := s.db.Dialect().UsualMode(); s.state.Mode != usual || s.state.ChurnPct > churnPct {
 		if s.phases[phaseBuild] {
@@ -213,17 +222,27 @@ func (s *session) replacement(ctx context.Context, churnPct int, into figures) f
 		if err != nil {
 			return err
 		}
-		inserting, err := measure.Timed(ctx, 0, func(ctx context.Context) error { return s.db.Insert(ctx, inserted) })
+		inserting, err := measure.Timed(ctx, 0, func(ctx context.Context) error { return s.db.Insert(ctx, s.index, inserted) })
 		into[deleteRate.Name], into[insertRate.Name], s.warm = rate(len(deleted), deleting), rate(len(deleted), inserting), false
 		return err
 	}
 }
 
-// measureChurn replaces rows while one client goes on searching.
+// churnSearch is the search of the churn phase, on an engine that can take part in it.
+func (s *session) churnSearch(ctx context.Context) (driver.Search, error) {
+	if dialect := s.db.Dialect(); dialect.NoDelete {
+		return driver.Search{}, measure.Unsupported("%s cannot delete rows from its index", dialect.Name)
+	}
+	search, err := s.atTargetRecall(ctx)
+	search.Scan = s.completeScan()
+	return search, err
+}
+
+// measureChurn replaces rows while one client goes on searching, where the engine takes a second.
 func (s *session) measureChurn(ctx context.Context, fromPct, toPct int) (measure.Outcome, error) {
 	changed, err := s.once(ctx, fmt.Sprint("churn ", toPct), func() (figures, error) {
-		search, err := s.atEqualRecall(ctx)
-		if search.Scan = s.completeScan(); err == nil {
+		search, err := s.churnSearch(ctx)
+		if err == nil {
 			err = s.prepare(ctx, search, fromPct, 1)
 		}
 		if err != nil {
@@ -231,6 +250,9 @@ func (s *session) measureChurn(ctx context.Context, fromPct, toPct int) (measure
 		}
 		changed := figures{}
 		replace := s.replacement(ctx, toPct, changed)
+		if s.db.Dialect().OneClient {
+			return changed, s.change(ctx, tableState{s.state.Mode, toPct}, replace)
+		}
 		return changed, s.change(ctx, tableState{s.state.Mode, toPct}, func() error {
 			var group errgroup.Group
 			var calls measure.Distribution
@@ -246,7 +268,8 @@ func (s *session) measureChurn(ctx context.Context, fromPct, toPct int) (measure
 			return nil
 		})
 	})
-	return changed.outcome(churnMetrics(), nil), err
+	alone := measure.Unsupported("a runner takes one client at a time")
+	return changed.outcome(churnMetrics(), map[string]error{readerQPS.Name: alone, readerP99.Name: alone}), err
 }
 
 func churnMetrics() []measure.Metric {

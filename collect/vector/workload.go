@@ -2,8 +2,10 @@ package vector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 
 	"benchpub/collect/vector/dataset"
@@ -40,25 +42,28 @@ type shelf struct {
 }
 
 // findWorkloads learns each dataset's shape, and downloads nothing.
-func findWorkloads(p *Profile, metric dataset.Metric, seed uint64) ([]*workload, error) {
+func findWorkloads(p *Profile, reading dataset.Reading) ([]*workload, error) {
 	var workloads []*workload
 	taken := map[string]bool{}
 	for _, spec := range p.Datasets {
 		published, found := dataset.Find(spec)
-		w := &workload{Shape: published.Shape}
+		w := &workload{Shape: published.Limit(p.Rows, p.QueryPool)}
 		if !found {
 			var err error
-			if w.source, err = dataset.Open(spec, metric, seed); err != nil {
+			if w.source, err = dataset.Open(spec, reading); err != nil {
 				return nil, err
 			}
+			w.source.Keep(p.Rows, p.QueryPool)
 			w.Shape = w.source.Shape
 		}
-		w.Shape = w.Limit(p.Rows, p.QueryPool)
+		_, notOnDisk := os.Stat(spec)
 		switch {
 		case taken[w.Name]:
 			return nil, fmt.Errorf("two datasets are named %q: list each once, or rename a file", w.Name)
-		case metric != "" && metric != w.Metric:
-			return nil, fmt.Errorf("%s is %s, not %s; leave out --metric", w.Name, w.Metric, metric)
+		case reading.QueryFile != "" && (len(p.Datasets) > 1 || notOnDisk != nil):
+			return nil, errors.New("--query-file goes with one file of rows: name that with --datasets")
+		case reading.Metric != "" && reading.Metric != w.Metric:
+			return nil, fmt.Errorf("%s is %s, not %s; leave out --metric", w.Name, w.Metric, reading.Metric)
 		case w.Rows < p.K:
 			return nil, fmt.Errorf("%s has %d rows, fewer than the %d neighbours asked for", w.Name, w.Rows, p.K)
 		}
@@ -74,9 +79,17 @@ func (w *workload) fetch(ctx context.Context, mirror string, log io.Writer) (err
 			return err
 		}
 	}
-	w.Shape = w.source.Limit(w.Rows, w.Queries)
-	w.source.Shape = w.Shape
+	w.source.Keep(w.Rows, w.Queries)
+	w.Shape = w.source.Shape
 	return nil
+}
+
+func (w *workload) describe() string {
+	text := fmt.Sprintf("%d rows and %d queries of %d dimensions, %s", w.Rows, w.Queries, w.Dim, w.Metric)
+	if w.source != nil && w.source.HeldOut {
+		text += "; the queries are held out of the rows at random"
+	}
+	return text
 }
 
 // load returns the workload in memory, in place of the one before. With afresh, cached ground truth is computed again.
@@ -86,7 +99,7 @@ func (s *shelf) load(ctx context.Context, w *workload, afresh bool) (*loaded, er
 	}
 	s.current = nil
 	debug.FreeOSMemory()
-	fmt.Fprintf(s.log, "Reading %s and finding its exact neighbours\n", w.Name)
+	fmt.Fprintf(s.log, "Reading %s (%s) and finding its exact neighbours\n", w.Name, w.describe())
 	set, err := w.source.Load()
 	if err != nil {
 		return nil, err
@@ -110,7 +123,7 @@ func (s *shelf) load(ctx context.Context, w *workload, afresh bool) (*loaded, er
 
 // Fetch downloads the profile's published datasets, and prints where they are.
 func Fetch(ctx context.Context, options Options, log io.Writer) error {
-	workloads, err := findWorkloads(options.Profile, options.Metric, 0)
+	workloads, err := findWorkloads(options.Profile, options.Reading)
 	for _, w := range workloads {
 		if w.source != nil {
 			fmt.Fprintf(log, "%s needs no download\n", w.Name)

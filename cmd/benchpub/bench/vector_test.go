@@ -35,7 +35,7 @@ func vectorCheck(b *testing.B, err error) {
 
 func vectorTable(b *testing.B, name string, queries int) *dataset.Table {
 	b.Helper()
-	source, err := dataset.Open(name, "", 42)
+	source, err := dataset.Open(name, dataset.Reading{Seed: 42})
 	vectorCheck(b, err)
 	source.Shape = source.Limit(0, queries)
 	set, err := source.Load()
@@ -114,7 +114,7 @@ func BenchmarkVectorQPS(b *testing.B) {
 	vectorCheck(b, err)
 	defer db.Close()
 	vectorCheck(b, db.Create(ctx, index, driver.Bulk))
-	vectorCheck(b, db.Insert(ctx, table.Select(dataset.Filter{})))
+	vectorCheck(b, db.Insert(ctx, index, table.Select(dataset.Filter{})))
 	vectorCheck(b, db.BuildIndex(ctx, index))
 	_, err = db.Settle(ctx)
 	vectorCheck(b, err)

@@ -16,6 +16,9 @@ const (
 	Recall = "recall"
 	QPS    = "qps"
 	Metric = "best_qps"
+	// Floor is the parameter that gives the least recall, and Width the metric that gives the search width chosen for it.
+	Floor = "min_recall"
+	Width = "ef_search"
 )
 
 // A point is one setting of the sweep. Its recall is nil unless it is valid.
@@ -63,19 +66,28 @@ func sweeps(records []schemas.Record) (all [][]point) {
 }
 
 func fastest(group []point, shared schemas.Params, floor float64) schemas.Record {
-	from := group[0].qps
-	best := schemas.Record{
-		Run: from.Run, Suite: from.Suite, Target: from.Target, Case: Case, Params: shared.With("min_recall", floor),
-		Metric: Metric, Unit: from.Unit, Better: schemas.Higher, Context: true, Status: schemas.StatusSkipped, Values: schemas.Values{},
-		Extra: &schemas.Detail{Reason: fmt.Sprintf("no valid point reached a recall of %g", floor)},
-	}
+	best := unreached(group[0].qps, shared.With(Floor, floor))
 	for _, p := range group {
 		if measured(p.qps) && p.recall != nil && median(p.recall) >= floor-1e-9 && (!best.OK() || median(p.qps) > median(&best)) {
 			best.Status, best.Values = schemas.StatusOK, p.qps.Values
-			best.Extra.Reason = fmt.Sprintf("at %s, with a recall of %.3f", p.qps.Params.Without("dataset", "resource_pass"), median(p.recall))
+			best.Extra.Reason = describe(p.qps.Params.Without("dataset", "resource_pass"), p.recall)
 		}
 	}
 	return best
+}
+
+// unreached is the record of a target until one of its points is found to qualify.
+func unreached(from *schemas.Record, params schemas.Params) schemas.Record {
+	floor, _ := params.Get(Floor)
+	return schemas.Record{
+		Run: from.Run, Suite: from.Suite, Target: from.Target, Case: Case, Params: params,
+		Metric: Metric, Unit: from.Unit, Better: schemas.Higher, Context: true, Status: schemas.StatusSkipped, Values: schemas.Values{},
+		Extra: &schemas.Detail{Reason: "no valid point reached a recall of " + floor.Text()},
+	}
+}
+
+func describe(settings schemas.Params, recall *schemas.Record) string {
+	return fmt.Sprintf("at %s, with a recall of %.3f", settings, median(recall))
 }
 
 func measured(record *schemas.Record) bool { return record.OK() && len(record.Values.Present()) > 0 }

@@ -73,7 +73,7 @@ func (p Published) Fetch(ctx context.Context, mirror string, log io.Writer) (*So
 	if err := download.Fetch(ctx, download.File{URL: address, Path: path}, log); err != nil {
 		return nil, fmt.Errorf("%w; or give --datasets the path of a copy", err)
 	}
-	source, err := openFile(path, "")
+	source, err := openFile(path, Reading{})
 	if err == nil && (source.Rows != p.Rows || source.Dim != p.Dim || source.Metric != p.Metric) {
 		err = fmt.Errorf("%s: holds %d × %d, %s, and %s is %d × %d, %s", path, source.Rows, source.Dim, source.Metric, p.Name, p.Rows, p.Dim, p.Metric)
 	}
@@ -83,16 +83,25 @@ func (p Published) Fetch(ctx context.Context, mirror string, log io.Writer) (*So
 	return source, nil
 }
 
+// Reading holds what a file may not say for itself. Every field may be left empty.
+type Reading struct {
+	Metric Metric
+	// QueryFile holds the queries, and Column names the Parquet column of vectors.
+	QueryFile, Column string
+	// Seed generates data, and picks the rows that are held out as queries.
+	Seed uint64
+}
+
 // Open finds a dataset that needs no download: a generated one by its name, or a file or folder by its path.
-// Metric, which may be empty, is for files that declare none.
-func Open(spec string, metric Metric, seed uint64) (*Source, error) {
-	if _, err := os.Stat(spec); err == nil {
-		return openFile(spec, metric)
-	} else if strings.ContainsAny(spec, `/\.`) {
+func Open(spec string, reading Reading) (*Source, error) {
+	_, err := os.Stat(spec)
+	switch {
+	case err == nil:
+		return openFile(spec, reading)
+	case strings.ContainsAny(spec, `/\.`):
 		return nil, inFile(spec, err)
-	}
-	if strings.HasPrefix(spec, generatedPrefix) {
-		return generated(spec, seed)
+	case strings.HasPrefix(spec, generatedPrefix):
+		return generated(spec, reading.Seed)
 	}
 	return nil, suggest.Unknown("dataset", spec, append(Names(), GeneratedExample))
 }

@@ -9,6 +9,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"github.com/tphakala/simd/f32"
 )
 
 // Metric is a distance, under ann-benchmarks' name for it.
@@ -19,10 +22,25 @@ const (
 	Euclidean Metric = "euclidean"
 	// Angular is one minus the cosine.
 	Angular Metric = "angular"
+	// InnerProduct is minus the dot product, so that less is nearer, as with the others.
+	InnerProduct Metric = "inner_product"
 )
 
 // Metrics lists the valid values.
-func Metrics() []string { return []string{string(Euclidean), string(Angular)} }
+func Metrics() []string { return []string{string(Euclidean), string(Angular), string(InnerProduct)} }
+
+// MetricNamed also knows the names that engines and other benchmarks use. It returns an unknown one as it is.
+func MetricNamed(name string) Metric {
+	switch strings.ToLower(name) {
+	case "l2", "euclidean":
+		return Euclidean
+	case "cosine", "angular":
+		return Angular
+	case "ip", "dot", "inner-product", "inner_product":
+		return InnerProduct
+	}
+	return Metric(name)
+}
 
 // MaxDim is the most dimensions that any of the engines stores.
 const MaxDim = 16383
@@ -52,6 +70,8 @@ type Source struct {
 	Shape
 	// Where is the path of its file, or the name of a generated one.
 	Where string
+	// HeldOut says that the queries are taken from among the rows.
+	HeldOut bool
 	// fill reads as many of the first vectors as the matrices have room for.
 	fill func(train, test Matrix) error
 }
@@ -62,6 +82,8 @@ type Set struct {
 	Train, Test Matrix
 	// Hash covers the metric and every vector, whatever format they came in.
 	Hash string
+	// Largest is the greatest magnitude of any number in them.
+	Largest float32
 }
 
 // Limit keeps the first rows and queries; zero keeps all.
@@ -73,6 +95,14 @@ func (s Shape) Limit(rows, queries int) Shape {
 		s.Queries = min(s.Queries, queries)
 	}
 	return s
+}
+
+// Keep limits the source to its first rows and queries; zero keeps all. Queries that need not be held out are rows again.
+func (s *Source) Keep(rows, queries int) {
+	if s.HeldOut {
+		s.Rows += s.Queries - s.Limit(0, queries).Queries
+	}
+	s.Shape = s.Limit(rows, queries)
 }
 
 // Bytes is the size of the rows as float32.
@@ -88,30 +118,25 @@ func (s *Source) Load() (*Set, error) {
 	if err := s.fill(set.Train, set.Test); err != nil {
 		return nil, err
 	}
-	if err := set.seal(); err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Where, err)
-	}
+	set.seal()
 	return set, nil
 }
 
-// seal hashes the vectors, and refuses those that have no distance.
-func (s *Set) seal() error {
+func (s *Set) seal() {
 	hash := sha256.New()
 	fmt.Fprintln(hash, s.Metric, s.Dim, s.Rows, s.Queries)
 	var encoded []byte
-	for part, matrix := range []Matrix{s.Train, s.Test} {
+	for _, matrix := range []Matrix{s.Train, s.Test} {
 		for i := range matrix.Len() {
-			if problem := s.Metric.check(matrix.Row(i)); problem != "" {
-				return fmt.Errorf("%s %d (counting from 0) %s; remove it from the file", []string{"row", "query"}[part], i, problem)
-			}
 			encoded = AppendFloats(encoded[:0], matrix.Row(i))
 			hash.Write(encoded)
 		}
+		s.Largest = max(s.Largest, f32.Max(matrix.Data), -f32.Min(matrix.Data))
 	}
 	s.Hash = "sha256:" + hex.EncodeToString(hash.Sum(nil))
-	return nil
 }
 
+// check says why a vector has no distance.
 func (m Metric) check(vector []float32) (problem string) {
 	// Beyond this, a squared distance overflows the float32 in which engines add it up.
 	const largest = 1e16

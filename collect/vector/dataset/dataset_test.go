@@ -21,7 +21,7 @@ import (
 const h5pyFiles = "../hdf5/testdata/"
 
 func load(spec string, metric Metric) (*Set, error) {
-	source, err := Open(spec, metric, 42)
+	source, err := Open(spec, Reading{Metric: metric, Seed: 42})
 	if err != nil {
 		return nil, err
 	}
@@ -130,13 +130,18 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{h5pyFiles, "", "the folder holds 8 datasets"},
 		{h5pyFiles + "hamming.hdf5", "", `"hamming" is not supported`},
 		{h5pyFiles + "default.hdf5", Euclidean, "distance is angular"},
-		{folder(t, map[string][]byte{"a_base.fvecs": fvecs(good)}), "", "the queries for a_base.fvecs"},
+		{"testdata/flat.npy", "", "flat.npy: the array's shape is [120]"},
+		{"testdata/complex.npy", "", "the type <c8 are not supported"},
+		{"testdata/two-columns.parquet", "", `["body" "title"] all hold lists of numbers; choose one with --column`},
+		{"testdata/null.parquet", "", "null.parquet: row 7 (counting from 0) of the column emb is empty or holds a null"},
+		{"testdata/ragged.parquet", "", "row 9 (counting from 0) of the column emb has 2 numbers, and the first has 4"},
+		{"testdata/wide.parquet", "", "no column holds lists"},
 		{pair(nil, fvecs(good)), "", "empty or cut short"},
 		{pair(fvecs(good)[:20], fvecs(good)), "", "not a whole number of vectors"},
 		{pair(ragged, fvecs(good)), "", "vector 1 has 3 dimensions"},
-		{pair(fvecs(good), fvecs(Matrix{4, good.Data})), "", "the queries have 4 dimensions"},
+		{pair(fvecs(good), fvecs(Matrix{4, good.Data})), "", "a_query.fvecs: the vectors have 4 dimensions"},
 		{pair(fvecs(Matrix{2, []float32{1, 2, 3, float32(math.NaN())}}), fvecs(good)), "", "row 1 (counting from 0) holds NaN"},
-		{pair(fvecs(good), fvecs(Matrix{2, []float32{0, 0}})), Angular, "query 0 (counting from 0) is all zeros"},
+		{pair(fvecs(good), fvecs(Matrix{2, []float32{0, 0}})), Angular, "a_query.fvecs: row 0 (counting from 0) is all zeros"},
 		{folder(t, map[string][]byte{"train.idx": huge, "test.idx": idx(good)}), "", "cut short"},
 		{folder(t, map[string][]byte{"train.idx.gz": corrupt, "test.idx.gz": zipped(idx(good))}), "", "checksum"},
 	} {

@@ -1,136 +1,251 @@
 package dataset
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"benchpub/collect/vector/hdf5"
 )
 
-// A stored matrix is rows of equal length at some offset of a file, which is what all three formats come down to.
-type stored struct {
+// vectors are those of one file, not yet read.
+type vectors struct {
 	path      string
-	offset    int64
 	rows, dim int
-	element   element
-	// prefixed rows each begin with their dimension, as in fvecs.
-	prefixed bool
+	// read streams the first count of them.
+	read func(count int, into destination) error
 }
 
-type element struct {
-	size   int
-	decode func([]byte) float32
-}
+// A destination gives the place for a file's vector, by its number.
+type destination func(row int) []float32
 
-func littleEndian(name string) (element, error) {
-	switch name {
-	case "float32":
-		return element{4, func(b []byte) float32 { return math.Float32frombits(binary.LittleEndian.Uint32(b)) }}, nil
-	case "float64":
-		return element{8, func(b []byte) float32 { return float32(math.Float64frombits(binary.LittleEndian.Uint64(b))) }}, nil
-	case "uint8":
-		return element{1, func(b []byte) float32 { return float32(b[0]) }}, nil
-	case "int8":
-		return element{1, func(b []byte) float32 { return float32(int8(b[0])) }}, nil
+// A split is the rows or the queries of a dataset: the vectors of its files, one after another.
+type split []*vectors
+
+func (s split) count() (rows int) {
+	for _, file := range s {
+		rows += file.rows
 	}
-	return element{}, fmt.Errorf("%s elements are not supported; convert them to float32", name)
+	return rows
 }
 
-// pairedFormats keep their queries in a second file, named like the first with one word changed.
-var pairedFormats = []struct {
-	marker, rowsWord, queriesWord string
-	locate                        func(path string) (stored, error)
-}{
-	{".fvecs", "base", "query", locateFvecs},
-	{"idx3-ubyte", "train", "t10k", locateIDX},
-	{".idx", "train", "test", locateIDX},
-}
-
-func isHDF5(path string) bool {
-	return slices.Contains([]string{".hdf5", ".h5"}, strings.ToLower(filepath.Ext(path)))
+// read streams the first count vectors, and refuses those that have no distance.
+func (s split) read(count int, metric Metric, into destination) error {
+	first := 0
+	for _, file := range s {
+		rows := min(file.rows, count-first)
+		if rows == 0 {
+			break
+		}
+		if err := file.read(rows, func(row int) []float32 { return into(first + row) }); err != nil {
+			return inFile(file.path, err)
+		}
+		for row := range rows {
+			if problem := metric.check(into(first + row)); problem != "" {
+				return fmt.Errorf("%s: row %d (counting from 0) %s; remove it from the file", file.path, row, problem)
+			}
+		}
+		first += rows
+	}
+	return nil
 }
 
 // openFile reads the headers of a dataset's file, or of the one dataset in a folder.
-func openFile(path string, metric Metric) (*Source, error) {
-	name := filepath.Base(path)
-	if entries, err := os.ReadDir(path); err == nil {
-		absolute, _ := filepath.Abs(path)
-		name = filepath.Base(absolute)
-		if path, err = onlyDataset(path, entries); err != nil {
+func openFile(path string, reading Reading) (*Source, error) {
+	rowFiles, queryFiles, err := findFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	var train, test split
+	var declared Metric
+	for _, name := range rowFiles {
+		rows, queries, metric, err := openVectors(name, reading.Column)
+		if err != nil {
 			return nil, err
 		}
+		train, declared = append(train, rows), metric
+		if queries != nil {
+			test = append(test, queries)
+		}
 	}
-	train, test, declared, err := locate(path)
+	if reading.QueryFile != "" {
+		test, queryFiles = nil, []string{reading.QueryFile}
+	}
+	for _, name := range queryFiles {
+		rows, queries, _, err := openVectors(name, reading.Column)
+		if err != nil {
+			return nil, err
+		}
+		test = append(test, cmp.Or(queries, rows))
+	}
+	for _, file := range slices.Concat(train, test) {
+		if file.dim != train[0].dim {
+			return nil, fmt.Errorf("%s: the vectors have %d dimensions, and those of %s have %d", file.path, file.dim, train[0].path, train[0].dim)
+		}
+	}
 	switch {
-	case err != nil:
-		return nil, err
-	case train.dim != test.dim:
-		return nil, fmt.Errorf("%s: the queries have %d dimensions and the rows %d", test.path, test.dim, train.dim)
 	case declared != "" && !slices.Contains(Metrics(), string(declared)):
-		return nil, fmt.Errorf("%s: the distance %.40q is not supported, only euclidean and angular", path, declared)
-	case declared != "" && metric != "" && declared != metric:
-		return nil, fmt.Errorf("%s: the file's distance is %s, not %s; leave out --metric", path, declared, metric)
+		return nil, fmt.Errorf("%s: the distance %.40q is not supported, only %s", path, declared, strings.Join(Metrics(), ", "))
+	case declared != "" && reading.Metric != "" && declared != reading.Metric:
+		return nil, fmt.Errorf("%s: the file's distance is %s, not %s; leave out --metric", path, declared, reading.Metric)
 	}
-	name, _, _ = strings.Cut(name, ".")
-	shape := Shape{cmp.Or(name, "dataset"), cmp.Or(declared, metric, Euclidean), train.rows, test.rows, train.dim}
-	return &Source{shape, path, func(rows, queries Matrix) error {
-		return cmp.Or(train.read(rows), test.read(queries))
+	shape := Shape{datasetName(path), cmp.Or(declared, reading.Metric, Euclidean), train.count(), test.count(), train[0].dim}
+	if err := checkSize(shape.Rows, shape.Dim); err != nil {
+		return nil, inFile(path, err)
+	}
+	if test == nil {
+		return holdOut(train, shape, path, reading.Seed), nil
+	}
+	return &Source{Shape: shape, Where: path, fill: func(rows, queries Matrix) error {
+		return cmp.Or(train.read(rows.Len(), shape.Metric, rows.Row), test.read(queries.Len(), shape.Metric, queries.Row))
 	}}, nil
 }
 
-func onlyDataset(folder string, entries []os.DirEntry) (string, error) {
-	var found []string
-	for _, entry := range entries {
-		name := entry.Name()
-		holdsRows := isHDF5(name)
-		for _, format := range pairedFormats {
-			holdsRows = holdsRows || strings.Contains(name, format.marker) && strings.Contains(name, format.rowsWord)
+// holdOut makes queries of up to a tenth of the rows, which are then never loaded: a query that is in the index finds
+// itself. They are picked at random, because files are often sorted by topic or by time.
+func holdOut(all split, shape Shape, path string, seed uint64) *Source {
+	shape.Queries = max(1, shape.Rows/10)
+	shape.Rows -= shape.Queries
+	return &Source{Shape: shape, Where: path, HeldOut: true, fill: func(rows, queries Matrix) error {
+		// A place is a row's number, or for a query the complement of its number.
+		places := make([]int32, rows.Len()+queries.Len())
+		for i := range queries.Len() {
+			places[i] = ^int32(i)
 		}
-		if holdsRows {
-			found = append(found, name)
+		random := rand.New(rand.NewPCG(seed, streamHeldOut))
+		random.Shuffle(len(places), func(i, j int) { places[i], places[j] = places[j], places[i] })
+		next := int32(0)
+		for i, place := range places {
+			if place == 0 {
+				places[i], next = next, next+1
+			}
 		}
-	}
-	if len(found) != 1 {
-		return "", fmt.Errorf("%s: the folder holds %d datasets %q; name one file, such as %s", folder, len(found), found, fileExamples)
-	}
-	return filepath.Join(folder, found[0]), nil
+		return all.read(len(places), shape.Metric, func(i int) []float32 {
+			if places[i] < 0 {
+				return queries.Row(int(^places[i]))
+			}
+			return rows.Row(int(places[i]))
+		})
+	}}
 }
 
-const fileExamples = "NAME.hdf5, NAME_base.fvecs or train-images-idx3-ubyte.gz"
+func datasetName(path string) string {
+	absolute, _ := filepath.Abs(path)
+	name, _, _ := strings.Cut(filepath.Base(absolute), ".")
+	return cmp.Or(name, "dataset")
+}
 
-func locate(path string) (train, test stored, declared Metric, err error) {
-	if isHDF5(path) {
-		if train, test, declared, err = locateHDF5(path); err != nil {
-			return train, test, "", inFile(path, err)
-		}
-		return train, test, declared, cmp.Or(train.check(), test.check())
+// The formats, as a file's name shows them.
+const (
+	formatHDF5    = "HDF5"
+	formatNumPy   = "NumPy"
+	formatParquet = "Parquet"
+	formatFvecs   = "fvecs"
+	formatIDX     = "IDX"
+)
+
+const fileExamples = "NAME.npy, NAME.parquet, NAME.hdf5, NAME.fvecs or train-images-idx3-ubyte.gz"
+
+func formatOf(path string) string {
+	name := strings.ToLower(filepath.Base(path))
+	switch extension := filepath.Ext(name); {
+	case extension == ".hdf5" || extension == ".h5":
+		return formatHDF5
+	case extension == ".npy":
+		return formatNumPy
+	case extension == ".parquet" || extension == ".pq":
+		return formatParquet
+	case strings.Contains(name, ".fvecs"):
+		return formatFvecs
+	case strings.Contains(name, "idx3-ubyte") || strings.Contains(name, ".idx"):
+		return formatIDX
 	}
+	return ""
+}
+
+// openVectors reads a file's header. Only HDF5 has queries and a distance beside its rows.
+func openVectors(path, column string) (rows, queries *vectors, declared Metric, err error) {
+	switch formatOf(path) {
+	case formatHDF5:
+		rows, queries, declared, err = openHDF5(path)
+	case formatNumPy:
+		rows, err = openNumPy(path)
+	case formatParquet:
+		rows, err = openParquet(path, column)
+	case formatFvecs:
+		rows, err = openFvecs(path)
+	case formatIDX:
+		rows, err = openIDX(path)
+	default:
+		err = errors.New("not a dataset's file; its name should be like " + fileExamples)
+	}
+	if err != nil {
+		return nil, nil, "", inFile(path, err)
+	}
+	return rows, queries, declared, nil
+}
+
+// findFiles lists the files of a dataset's rows, and those of its queries if it has any.
+func findFiles(path string) (rows, queries []string, err error) {
+	entries, notFolder := os.ReadDir(path)
+	if notFolder != nil {
+		return []string{path}, queriesBeside(path), nil
+	}
+	var named, unnamed []string
+	for _, entry := range entries {
+		file := filepath.Join(path, entry.Name())
+		switch {
+		case formatOf(file) == "" || strings.HasPrefix(entry.Name(), "."):
+		case formatOf(file) == formatHDF5 || hasWord(file, "train", "base"):
+			named = append(named, file)
+		case hasWord(file, "test", "t10k", "query", "queries"):
+			queries = append(queries, file)
+		default:
+			unnamed = append(unnamed, file)
+		}
+	}
+	if rows = named; rows == nil {
+		rows = unnamed
+	}
+	// A folder of Parquet files is one table.
+	if len(rows) == 0 || len(rows) > 1 && slices.ContainsFunc(rows, func(file string) bool { return formatOf(file) != formatParquet }) {
+		return nil, nil, fmt.Errorf("%s: the folder holds %d datasets; name one file, such as %s", path, len(rows), fileExamples)
+	}
+	return rows, slices.DeleteFunc(queries, func(file string) bool {
+		return formatOf(file) != formatOf(rows[0]) || formatOf(file) == formatHDF5
+	}), nil
+}
+
+func hasWord(path string, words ...string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(filepath.Base(path)), func(r rune) bool { return strings.ContainsRune("-_. ", r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+}
+
+// queriesBeside finds the file that is named like the rows' with one word changed.
+func queriesBeside(path string) []string {
 	folder, name := filepath.Split(path)
-	for _, format := range pairedFormats {
-		word := strings.LastIndex(name, format.rowsWord)
-		if !strings.Contains(strings.ToLower(name), format.marker) || word < 0 {
+	for _, words := range [][2]string{{"base", "query"}, {"base", "queries"}, {"train", "test"}, {"train", "t10k"}} {
+		at := strings.LastIndex(name, words[0])
+		if at < 0 || formatOf(path) == formatHDF5 {
 			continue
 		}
-		if train, err = format.locate(path); err != nil {
-			return train, test, "", inFile(path, err)
+		other := folder + name[:at] + words[1] + name[at+len(words[0]):]
+		if _, err := os.Stat(other); err == nil {
+			return []string{other}
 		}
-		queries := folder + name[:word] + format.queriesWord + name[word+len(format.rowsWord):]
-		if test, err = format.locate(queries); err != nil {
-			return train, test, "", fmt.Errorf("the queries for %s: %w", name, inFile(queries, err))
-		}
-		return train, test, "", cmp.Or(train.check(), test.check())
 	}
-	return train, test, "", fmt.Errorf("%s: not a dataset's file; its name should be like %s", path, fileExamples)
+	return nil
+}
+
+func checkSize(rows, dim int) error {
+	if dim < 1 || dim > MaxDim || rows < 1 || rows > maxRows {
+		return fmt.Errorf("%d vectors of %d dimensions; the limits are 1 to %d and 1 to %d", rows, dim, maxRows, MaxDim)
+	}
+	return nil
 }
 
 func inFile(path string, err error) error {
@@ -143,154 +258,9 @@ func inFile(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func locateHDF5(path string) (train, test stored, declared Metric, err error) {
-	source, size, err := openSized(path)
-	if err != nil {
-		return train, test, "", err
+// recoverDamage is deferred around the NumPy and Parquet libraries, which panic on some damaged files.
+func recoverDamage(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("the file is damaged or cut short (%v)", cause)
 	}
-	defer source.Close()
-	file, err := hdf5.Open(source, size)
-	if err != nil {
-		return train, test, "", err
-	}
-	matrix := func(name string) (stored, error) {
-		m, err := file.Matrix(name)
-		if err != nil {
-			return stored{}, err
-		}
-		element, err := littleEndian(m.Element)
-		return stored{path: path, offset: m.Offset, rows: m.Rows, dim: m.Columns, element: element}, err
-	}
-	train, trainErr := matrix("train")
-	test, testErr := matrix("test")
-	distance, err := file.Attribute("distance")
-	return train, test, Metric(distance), cmp.Or(trainErr, testErr, err)
-}
-
-func locateFvecs(path string) (stored, error) {
-	if gzipped(path) {
-		return stored{}, errors.New("a compressed fvecs file does not tell its length; decompress it")
-	}
-	file, size, err := openSized(path)
-	if err != nil {
-		return stored{}, err
-	}
-	defer file.Close()
-	var dim uint32
-	if err := binary.Read(file, binary.LittleEndian, &dim); err != nil {
-		return stored{}, err
-	}
-	rowSize := 4 + 4*int64(dim)
-	if size%rowSize != 0 {
-		return stored{}, fmt.Errorf("%d bytes are not a whole number of vectors of %d dimensions; the file is cut short, or not fvecs", size, dim)
-	}
-	element, err := littleEndian("float32")
-	return stored{path: path, rows: int(size / rowSize), dim: int(dim), element: element, prefixed: true}, err
-}
-
-func locateIDX(path string) (stored, error) {
-	const unsignedBytes = 0x08
-	file, err := openStream(path)
-	if err != nil {
-		return stored{}, err
-	}
-	defer file.Close()
-	var magic [4]byte
-	if _, err := io.ReadFull(file, magic[:]); err != nil {
-		return stored{}, err
-	}
-	if magic[0] != 0 || magic[1] != 0 || magic[2] != unsignedBytes || magic[3] < 2 {
-		return stored{}, errors.New("not an IDX file of unsigned bytes with two or more dimensions")
-	}
-	sizes := make([]uint32, magic[3])
-	if err := binary.Read(file, binary.BigEndian, sizes); err != nil {
-		return stored{}, err
-	}
-	dim := 1
-	for _, size := range sizes[1:] {
-		dim = min(dim*int(size), math.MaxInt32)
-	}
-	element, err := littleEndian("uint8")
-	return stored{path: path, offset: int64(4 + 4*len(sizes)), rows: int(sizes[0]), dim: dim, element: element}, err
-}
-
-// check refuses a header's claims before memory is set aside for them.
-func (s stored) check() error {
-	const bestDeflateRatio = 1032
-	if s.dim < 1 || s.dim > MaxDim || s.rows < 1 || s.rows > maxRows {
-		return fmt.Errorf("%s: %d vectors of %d dimensions; the limits are 1 to %d and 1 to %d", s.path, s.rows, s.dim, maxRows, MaxDim)
-	}
-	info, err := os.Stat(s.path)
-	if err != nil {
-		return err
-	}
-	room := info.Size()
-	if gzipped(s.path) {
-		room *= bestDeflateRatio
-	}
-	if s.offset+int64(s.rows)*int64(s.dim*s.element.size) > room {
-		return inFile(s.path, io.ErrUnexpectedEOF)
-	}
-	return nil
-}
-
-// read streams the first rows into a matrix.
-func (s stored) read(into Matrix) error {
-	file, err := openStream(s.path)
-	if err != nil {
-		return inFile(s.path, err)
-	}
-	defer file.Close()
-	if seeker, ok := file.(io.Seeker); ok {
-		_, err = seeker.Seek(s.offset, io.SeekStart)
-	} else {
-		_, err = io.CopyN(io.Discard, file, s.offset)
-	}
-	prefix := 0
-	if s.prefixed {
-		prefix = 4
-	}
-	buffered, raw := bufio.NewReaderSize(file, 256<<10), make([]byte, prefix+s.dim*s.element.size)
-	for i := 0; i < into.Len() && err == nil; i++ {
-		if _, err = io.ReadFull(buffered, raw); err == nil && s.prefixed && int(binary.LittleEndian.Uint32(raw)) != s.dim {
-			err = fmt.Errorf("vector %d has %d dimensions and the first has %d", i, binary.LittleEndian.Uint32(raw), s.dim)
-		}
-		for j, row := 0, into.Row(i); j < len(row); j++ {
-			row[j] = s.element.decode(raw[prefix+j*s.element.size:])
-		}
-	}
-	if err == nil && gzipped(s.path) {
-		_, err = io.Copy(io.Discard, buffered) // The checksum is at the end.
-	}
-	if err != nil {
-		return inFile(s.path, err)
-	}
-	return nil
-}
-
-func gzipped(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
-
-func openSized(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	file, err := os.Open(path)
-	return file, info.Size(), err
-}
-
-func openStream(path string) (io.ReadCloser, error) {
-	file, err := os.Open(path)
-	if err != nil || !gzipped(path) {
-		return file, err
-	}
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		_ = file.Close()
-		return nil, err
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{unzipped, file}, nil
 }

@@ -26,6 +26,7 @@ const (
 	streamRows
 	streamQueries
 	streamChurn
+	streamHeldOut
 )
 
 func generated(name string, seed uint64) (*Source, error) {
@@ -33,10 +34,10 @@ func generated(name string, seed uint64) (*Source, error) {
 	_, err := fmt.Sscanf(name, generatedPrefix+"%dx%d-%s", &shape.Rows, &shape.Dim, &shape.Metric)
 	if err != nil || !slices.Contains(Metrics(), string(shape.Metric)) ||
 		shape.Rows < 1 || shape.Rows > maxRows || shape.Dim < 2 || shape.Dim > MaxDim {
-		return nil, fmt.Errorf("dataset %.80q: a generated one is named like %s, with up to %d rows, 2 to %d dimensions, and euclidean or angular",
-			name, GeneratedExample, maxRows, MaxDim)
+		return nil, fmt.Errorf("dataset %.80q: a generated one is named like %s, with up to %d rows, 2 to %d dimensions, and one of %v",
+			name, GeneratedExample, maxRows, MaxDim, Metrics())
 	}
-	return &Source{shape, name, func(train, test Matrix) error {
+	return &Source{Shape: shape, Where: name, fill: func(train, test Matrix) error {
 		centres := Matrix{shape.Dim, make([]float32, clusters*shape.Dim)}
 		random := rand.NewPCG(seed, streamCentres)
 		for i := range centres.Data {

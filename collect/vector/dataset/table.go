@@ -32,6 +32,14 @@ type Filter struct {
 	Percent int
 }
 
+// Column names the tag that the filter tests, in the measured table.
+func (f Filter) Column() string {
+	if f.Kind == Correlated {
+		return "region"
+	}
+	return "tag"
+}
+
 // Keeps reports whether the row passes the filter.
 func (f Filter) Keeps(row Row) bool {
 	return f.Kind == "" || f.Kind == Uncorrelated && int(row.Tag) < f.Percent || f.Kind == Correlated && int(row.Region) < f.Percent
@@ -141,8 +149,8 @@ func (t *Table) vector(id int32, scratch []float32) []float32 {
 	return t.blend(int(id)-t.Rows, scratch)
 }
 
-// blend makes a new vector by turning the row that it replaces a little towards another, about the mean. The squares
-// of the weights add up to one, so new rows have the mean and covariance of the old, and are no easier to find.
+// blend makes a vector like the row that it replaces, with a little of another mixed in. The squares of the
+// weights add up to one, so new rows have the mean and covariance of the old, and are no easier to find.
 func (t *Table) blend(turn int, into []float32) []float32 {
 	const most, rest = 0.96, 0.28
 	row, other := t.Train.Row(int(t.victims[turn])), t.Train.Row(int(t.victims[(turn+1)%t.Rows]))
@@ -170,6 +178,9 @@ func (m Metric) Distance(a, b []float32) float64 {
 	for i := range a {
 		x, y := float64(a[i]), float64(b[i])
 		product, normA, normB = product+x*y, normA+x*x, normB+y*y
+	}
+	if m == InnerProduct {
+		return -product
 	}
 	return max(0, 1-product/math.Sqrt(normA*normB))
 }

@@ -16,13 +16,18 @@ type Dialect struct {
 	Name string
 	// BuildModes end with the engine's usual one, whose index the searches use.
 	BuildModes []BuildMode
-	ScanModes  []string
+	// ScanModes is empty for an engine that cannot filter.
+	ScanModes, Metrics []string
 	// Storages are the storage engines to choose from, the default first.
 	Storages []string
 	// EFConstruction is the default, or zero where it cannot be set.
 	EFConstruction   int
 	MinM, MaxM       int
 	MaxDim, MaxWidth int
+	// MaxHalfDim is MaxDim in half precision, or zero where there is none.
+	MaxHalfDim int
+	// OneClient engines take one request at a time, and NoDelete ones cannot remove a row.
+	OneClient, NoDelete bool
 	// RowsPerSecond is a rough rate of loading and indexing a million rows of 100 dimensions at M=16, for estimates.
 	RowsPerSecond map[BuildMode]float64
 
@@ -48,12 +53,14 @@ const (
 	plainColumns = "id integer PRIMARY KEY, tag integer NOT NULL, region integer NOT NULL"
 	// indexSuffix follows the table's name in the vector index's.
 	indexSuffix = "_hnsw"
+	// commonEFConstruction is pgvector's default. Every engine that has the option gets it, so that they build with like effort.
+	commonEFConstruction = 64
 )
 
 func pgvector() *Dialect {
 	return &Dialect{
-		Name: "pgvector", BuildModes: []BuildMode{Incremental, Bulk}, ScanModes: ScanModes(),
-		EFConstruction: 64, MinM: 2, MaxM: 100, MaxDim: 2000, MaxWidth: 1000,
+		Name: "pgvector", BuildModes: []BuildMode{Incremental, Bulk}, ScanModes: ScanModes(), Metrics: dataset.Metrics(),
+		EFConstruction: commonEFConstruction, MinM: 2, MaxM: 100, MaxDim: 2000, MaxHalfDim: 4000, MaxWidth: 1000,
 		RowsPerSecond: map[BuildMode]float64{Incremental: 200, Bulk: 700},
 
 		enable: []string{"CREATE EXTENSION IF NOT EXISTS vector"},
@@ -66,15 +73,15 @@ func pgvector() *Dialect {
 			'synchronous_commit', 'jit', 'default_transaction_isolation')`,
 		create: []string{
 			// Churn is measured without repair, so no vacuum may come between two of its rounds.
-			"CREATE TABLE {table} (" + plainColumns + ", v vector({dim}) NOT NULL) WITH (autovacuum_enabled = false)",
+			"CREATE TABLE {table} (" + plainColumns + ", v {type}({dim}) NOT NULL) WITH (autovacuum_enabled = false)",
 			"ALTER TABLE {table} ALTER COLUMN v SET STORAGE PLAIN",
 			"CREATE INDEX ON {table} (tag)",
 			"CREATE INDEX ON {table} (region)",
 		},
-		addIndex:    "CREATE INDEX {index} ON {table} USING hnsw (v {indexed_by}) WITH (m = {m}, ef_construction = {ef_construction})",
+		addIndex:    "CREATE INDEX {index} ON {table} USING hnsw (v {type}_{indexed_by}_ops) WITH (m = {m}, ef_construction = {ef_construction})",
 		settle:      []string{"ANALYZE {table}"},
-		distance:    map[dataset.Metric]string{dataset.Euclidean: "<->", dataset.Angular: "<=>"},
-		indexedBy:   map[dataset.Metric]string{dataset.Euclidean: "vector_l2_ops", dataset.Angular: "vector_cosine_ops"},
+		distance:    map[dataset.Metric]string{dataset.Euclidean: "<->", dataset.Angular: "<=>", dataset.InnerProduct: "<#>"},
+		indexedBy:   map[dataset.Metric]string{dataset.Euclidean: "l2", dataset.Angular: "cosine", dataset.InnerProduct: "ip"},
 		tune:        []string{"SET hnsw.ef_search = {width}", "SET hnsw.iterative_scan = {scan}"},
 		forceIndex:  []string{"SET enable_sort = off"},
 		freePlanner: []string{"RESET enable_sort"},
@@ -90,7 +97,8 @@ func pgvector() *Dialect {
 func mysqlFamily(name string, rowsPerSecond float64) *Dialect {
 	return &Dialect{
 		Name: name, BuildModes: []BuildMode{Incremental}, ScanModes: []string{ScanStrict}, Storages: []string{"InnoDB"},
-		MinM: 3, MaxM: 200, MaxDim: 16383, MaxWidth: 10000,
+		Metrics: []string{string(dataset.Euclidean), string(dataset.Angular)},
+		MinM:    3, MaxM: 200, MaxDim: 16383, MaxWidth: 10000,
 		RowsPerSecond: map[BuildMode]float64{Incremental: rowsPerSecond},
 
 		// AliSQL needs this isolation level, and it is PostgreSQL's default. A connection may idle for a day while another target builds.
@@ -163,7 +171,13 @@ func (d *Dialect) UsualMode() BuildMode { return d.BuildModes[len(d.BuildModes)-
 // Refuses says why the engine cannot build an index, or is nil.
 func (d *Dialect) Refuses(index Index) error {
 	switch {
-	case index.Dim > d.MaxDim:
+	case !slices.Contains(d.Metrics, string(index.Metric)):
+		return fmt.Errorf("%s has no %s distance, only %s", d.Name, index.Metric, strings.Join(d.Metrics, " and "))
+	case index.Half && index.Dim > d.MaxHalfDim:
+		return fmt.Errorf("%s indexes at most %d dimensions, even in half precision", d.Name, d.MaxHalfDim)
+	case !index.Half && index.Dim > d.MaxDim && d.MaxHalfDim > d.MaxDim:
+		return fmt.Errorf("%s indexes at most %d dimensions in single precision, and %d with --precision half", d.Name, d.MaxDim, d.MaxHalfDim)
+	case !index.Half && index.Dim > d.MaxDim:
 		return fmt.Errorf("%s indexes at most %d dimensions", d.Name, d.MaxDim)
 	case index.M < d.MinM || index.M > d.MaxM:
 		return fmt.Errorf("%s takes M from %d to %d", d.Name, d.MinM, d.MaxM)
@@ -175,6 +189,26 @@ func (d *Dialect) Refuses(index Index) error {
 		return fmt.Errorf("%s has no %s storage", d.Name, index.Storage)
 	}
 	return nil
+}
+
+// efConstruction is zero where it cannot be set.
+func (d *Dialect) efConstruction(index Index) int {
+	if d.EFConstruction == 0 {
+		return 0
+	}
+	return cmp.Or(index.EFConstruction, max(d.EFConstruction, 2*index.M))
+}
+
+// IndexSettings says how the engine builds an index, for a manifest.
+func (d *Dialect) IndexSettings(index Index) map[string]string {
+	settings := map[string]string{"precision": "single"}
+	if index.Half {
+		settings["precision"] = "half"
+	}
+	if effort := d.efConstruction(index); effort > 0 {
+		settings["ef_construction"] = strconv.Itoa(effort)
+	}
+	return settings
 }
 
 func (d *Dialect) storage(index Index) string {
@@ -191,9 +225,13 @@ func fill(table, statement string, pairs ...string) string {
 }
 
 func (d *Dialect) indexSQL(table string, index Index, statement string) string {
+	column := "vector"
+	if index.Half {
+		column = "halfvec"
+	}
 	return fill(table, strings.ReplaceAll(statement, "{inline_index}", d.inlineIndex),
-		"{dim}", strconv.Itoa(index.Dim), "{m}", strconv.Itoa(index.M), "{indexed_by}", d.indexedBy[index.Metric], "{storage}", d.storage(index),
-		"{ef_construction}", strconv.Itoa(cmp.Or(index.EFConstruction, max(d.EFConstruction, 2*index.M))))
+		"{type}", column, "{dim}", strconv.Itoa(index.Dim), "{m}", strconv.Itoa(index.M), "{indexed_by}", d.indexedBy[index.Metric],
+		"{storage}", d.storage(index), "{ef_construction}", strconv.Itoa(d.efConstruction(index)))
 }
 
 // SearchSQL returns the statements that set a connection up for a search, and the search.
@@ -202,8 +240,8 @@ func (d *Dialect) SearchSQL(table string, search Search) (setup []string, query 
 	if search.ForceIndex {
 		planner, hint = d.forceIndex, d.forceHint
 	}
-	if column := map[dataset.FilterKind]string{dataset.Uncorrelated: "tag", dataset.Correlated: "region"}[search.Filter.Kind]; column != "" {
-		where = fmt.Sprintf(" WHERE %s < %d", column, search.Filter.Percent)
+	if search.Filter.Kind != "" {
+		where = fmt.Sprintf(" WHERE %s < %d", search.Filter.Column(), search.Filter.Percent)
 	}
 	for _, statement := range slices.Concat(d.tune, planner) {
 		setup = append(setup, fill(table, statement, "{width}", strconv.Itoa(search.Width), "{scan}", cmp.Or(search.Scan, ScanOff)))

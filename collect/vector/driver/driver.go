@@ -1,5 +1,6 @@
 // Package driver speaks to the engines of the vector suite. What differs between
 // them in SQL is a Dialect, which is data; what differs on the wire is a conn.
+// A library is reached through a runner.
 package driver
 
 import (
@@ -36,6 +37,8 @@ type Index struct {
 	Dim, M         int
 	EFConstruction int
 	Storage        string
+	// Half stores the vectors in 16-bit floats.
+	Half bool
 }
 
 // Search describes a nearest-neighbour query.
@@ -46,6 +49,8 @@ type Search struct {
 	Scan     string
 	// ForceIndex keeps the planner from preferring a scan, where the index can serve.
 	ForceIndex bool
+	// Half is the index's.
+	Half bool
 }
 
 // Plan is how an engine runs a search.
@@ -57,17 +62,17 @@ type Plan struct {
 
 // Info is what an engine says of itself.
 type Info struct {
-	Version  string
-	Settings map[string]string
+	Version         string
+	Settings, Facts map[string]string
 }
 
-// A Database holds one table of ours, and notes about it that outlive this process.
+// A Database holds one table of ours, and notes about it that last as long as the table.
 type Database interface {
 	Dialect() *Dialect
 	Info(ctx context.Context) (Info, error)
 	// Create replaces the table with an empty one, which in Incremental mode has its index.
 	Create(ctx context.Context, index Index, mode BuildMode) error
-	Insert(ctx context.Context, rows iter.Seq[dataset.Row]) error
+	Insert(ctx context.Context, index Index, rows iter.Seq[dataset.Row]) error
 	Delete(ctx context.Context, ids []int32) error
 	// BuildIndex indexes a table that was created in Bulk mode.
 	BuildIndex(ctx context.Context, index Index) error
@@ -88,7 +93,21 @@ type Database interface {
 	Close()
 }
 
-// A Searcher is one client. After an error it can only be closed.
+// memoryNotes are those of a Database whose table does not outlive this process.
+type memoryNotes map[string]string
+
+func (n memoryNotes) Note(_ context.Context, name string) (string, error) { return n[name], nil }
+
+func (n memoryNotes) SetNote(_ context.Context, name, value string) error {
+	n[name] = value
+	return nil
+}
+
+// A Searcher is one client. After an error it can only be closed. It may also have
+//
+//	EngineTime() (time.Duration, bool)
+//
+// which gives the engine's own timing of the last search.
 type Searcher interface {
 	// Prepare sets up the search that the other methods run.
 	Prepare(ctx context.Context, search Search) error

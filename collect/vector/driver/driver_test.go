@@ -77,7 +77,10 @@ func TestAliSQLStatements(t *testing.T) {
 		query != "SELECT id FROM t FORCE INDEX (t_hnsw) WHERE tag < 10 ORDER BY VEC_DISTANCE_COSINE(v, CAST(? AS BINARY)) LIMIT 10" {
 		t.Error(setup, query)
 	}
-	if !strings.HasSuffix(d.session[0], "READ COMMITTED") || d.Refuses(Index{Dim: 3, M: 6, Storage: "MyISAM"}) == nil || d.Refuses(Index{Dim: 3, M: 2}) == nil {
+	refuses := func(m int, storage string) bool {
+		return d.Refuses(Index{Metric: dataset.Angular, Dim: 3, M: m, Storage: storage}) != nil
+	}
+	if !strings.HasSuffix(d.session[0], "READ COMMITTED") || refuses(6, "") || !refuses(6, "MyISAM") || !refuses(2, "") {
 		t.Error("AliSQL's limits are not kept")
 	}
 }
@@ -96,7 +99,7 @@ func TestMySQLAddress(t *testing.T) {
 
 func TestCopyFormat(t *testing.T) {
 	var out bytes.Buffer
-	err := writeCopy(&out, slices.Values([]dataset.Row{{ID: 258, Tag: 58, Region: 7, Vector: []float32{1}}}))
+	err := writeCopy(&out, false, slices.Values([]dataset.Row{{ID: 258, Tag: 58, Region: 7, Vector: []float32{1}}}))
 	const row = "\x00\x04" + "\x00\x00\x00\x04\x00\x00\x01\x02" + "\x00\x00\x00\x04\x00\x00\x00\x3a" + "\x00\x00\x00\x04\x00\x00\x00\x07" +
 		"\x00\x00\x00\x08\x00\x01\x00\x00\x3f\x80\x00\x00"
 	if err != nil || out.String()[19:] != row+"\xff\xff" {

@@ -17,7 +17,7 @@ const ExactName = "exact"
 
 func exactDialect() *Dialect {
 	return &Dialect{
-		Name: ExactName, BuildModes: []BuildMode{Incremental}, ScanModes: []string{ScanStrict},
+		Name: ExactName, BuildModes: []BuildMode{Incremental}, ScanModes: []string{ScanStrict}, Metrics: dataset.Metrics(),
 		MaxM: math.MaxInt, MaxDim: dataset.MaxDim, MaxWidth: math.MaxInt,
 		RowsPerSecond: map[BuildMode]float64{Incremental: 1e7},
 	}
@@ -25,14 +25,14 @@ func exactDialect() *Dialect {
 
 // Exact is a Database in memory. It has no index, and ignores M and the search width.
 type Exact struct {
-	mu    sync.RWMutex
-	set   *dataset.Set
-	rows  []dataset.Row
-	notes map[string]string
+	memoryNotes
+	mu   sync.RWMutex
+	set  *dataset.Set
+	rows []dataset.Row
 }
 
 // NewExact returns an empty database for rows of the set, whose vectors it shares.
-func NewExact(set *dataset.Set) *Exact { return &Exact{set: set, notes: map[string]string{}} }
+func NewExact(set *dataset.Set) *Exact { return &Exact{set: set, memoryNotes: memoryNotes{}} }
 
 func (e *Exact) Dialect() *Dialect                       { return exactDialect() }
 func (e *Exact) Info(context.Context) (Info, error)      { return Info{}, nil }
@@ -49,7 +49,7 @@ func (e *Exact) Drop(context.Context) error {
 	return nil
 }
 
-func (e *Exact) Insert(_ context.Context, rows iter.Seq[dataset.Row]) error {
+func (e *Exact) Insert(_ context.Context, _ Index, rows iter.Seq[dataset.Row]) error {
 	for row := range rows {
 		if int(row.ID) >= e.set.Rows {
 			row.Vector = slices.Clone(row.Vector)
@@ -78,13 +78,6 @@ func (e *Exact) IndexBytes(context.Context, Index) (int64, error) {
 
 func (e *Exact) TableBytes(context.Context, Index) (int64, error) {
 	return 0, errors.New("an exact scan keeps nothing on disk")
-}
-
-func (e *Exact) Note(_ context.Context, name string) (string, error) { return e.notes[name], nil }
-
-func (e *Exact) SetNote(_ context.Context, name, value string) error {
-	e.notes[name] = value
-	return nil
 }
 
 func (e *Exact) Searcher(context.Context) (Searcher, error) { return &exactSearcher{db: e}, nil }

@@ -114,7 +114,7 @@ func mySQLDialect(variables result) (*Dialect, error) {
 	return nil, fmt.Errorf("this server (%s) has no vector index; it takes MariaDB 11.7 or later, or AliSQL 8.0.44", value["version"])
 }
 
-func (m *mySQL) insert(ctx context.Context, table string, rows iter.Seq[dataset.Row]) error {
+func (m *mySQL) insert(ctx context.Context, table string, _ bool, rows iter.Seq[dataset.Row]) error {
 	const columns, tuple = 4, ",(?,?,?,CAST(? AS BINARY))"
 	var arguments []any
 	var vectors []byte
@@ -140,7 +140,7 @@ func (m *mySQL) insert(ctx context.Context, table string, rows iter.Seq[dataset.
 	return flush()
 }
 
-func (m *mySQL) prepare(ctx context.Context, statement string) (err error) {
+func (m *mySQL) prepare(ctx context.Context, statement string, _ bool) (err error) {
 	if m.prepared != nil {
 		if err := m.prepared.Close(); err != nil {
 			return err

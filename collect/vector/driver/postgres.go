@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/tphakala/simd/f16"
 
 	"benchpub/collect/vector/dataset"
 )
@@ -24,6 +25,8 @@ const statementName = "benchpub_search"
 type postgres struct {
 	*pgconn.PgConn
 	prepared *pgconn.StatementDescription
+	// half says that the prepared statement takes a halfvec.
+	half bool
 	// argument is the encoded query, and formats asks for binary both ways. Both are reused by every search.
 	argument [1][]byte
 	formats  [1]int16
@@ -62,38 +65,50 @@ func (p *postgres) identify(ctx context.Context) (*Dialect, error) {
 		return nil, errors.New("this PostgreSQL server does not have pgvector installed")
 	}
 	var major, minor int
-	if _, _ = fmt.Sscanf(offered.first(), "%d.%d", &major, &minor); major == 0 && minor < 8 {
+	_, _ = fmt.Sscanf(offered.first(), "%d.%d", &major, &minor)
+	if major == 0 && minor < 8 {
 		dialect.ScanModes, dialect.tune = []string{ScanOff}, dialect.tune[:1] // Iterative scans came with 0.8.
+	}
+	if major == 0 && minor < 7 {
+		dialect.MaxHalfDim = 0
 	}
 	return dialect, err
 }
 
-func appendVector(out []byte, vector []float32) []byte {
+// appendVector writes the binary form of a vector or a halfvec.
+func appendVector(out []byte, vector []float32, half bool) []byte {
 	out = binary.BigEndian.AppendUint32(out, uint32(len(vector))<<16)
 	for _, x := range vector {
-		out = binary.BigEndian.AppendUint32(out, math.Float32bits(x))
+		if half {
+			out = binary.BigEndian.AppendUint16(out, f16.FromFloat32(x))
+		} else {
+			out = binary.BigEndian.AppendUint32(out, math.Float32bits(x))
+		}
 	}
 	return out
 }
 
-func (p *postgres) insert(ctx context.Context, table string, rows iter.Seq[dataset.Row]) error {
+func (p *postgres) insert(ctx context.Context, table string, half bool, rows iter.Seq[dataset.Row]) error {
 	stream, sink := io.Pipe()
 	defer stream.Close()
-	go func() { sink.CloseWithError(writeCopy(sink, rows)) }()
+	go func() { sink.CloseWithError(writeCopy(sink, half, rows)) }()
 	_, err := p.CopyFrom(ctx, stream, "COPY "+table+" FROM STDIN (FORMAT binary)")
 	return err
 }
 
 // writeCopy writes PostgreSQL's binary COPY format.
-func writeCopy(w io.Writer, rows iter.Seq[dataset.Row]) error {
+func writeCopy(w io.Writer, half bool, rows iter.Seq[dataset.Row]) error {
 	const fields, chunk = 4, 60 << 10
 	out := []byte("PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00")
+	var vector []byte
 	for row := range rows {
+		vector = appendVector(vector[:0], row.Vector, half)
 		out = binary.BigEndian.AppendUint16(out, fields)
-		for _, word := range [...]int32{4, row.ID, 4, row.Tag, 4, row.Region, int32(4 + 4*len(row.Vector))} {
+		for _, word := range [...]int32{4, row.ID, 4, row.Tag, 4, row.Region, int32(len(vector))} {
 			out = binary.BigEndian.AppendUint32(out, uint32(word))
 		}
-		if out = appendVector(out, row.Vector); len(out) >= chunk {
+		out = append(out, vector...)
+		if len(out) >= chunk {
 			if _, err := w.Write(out); err != nil {
 				return err
 			}
@@ -104,7 +119,8 @@ func writeCopy(w io.Writer, rows iter.Seq[dataset.Row]) error {
 	return err
 }
 
-func (p *postgres) prepare(ctx context.Context, sql string) (err error) {
+func (p *postgres) prepare(ctx context.Context, sql string, half bool) (err error) {
+	p.half = half
 	if p.prepared != nil {
 		if err := p.Deallocate(ctx, statementName); err != nil {
 			return err
@@ -118,9 +134,11 @@ func (p *postgres) prepare(ctx context.Context, sql string) (err error) {
 // thread for it costs a good part of a short search. One vector always fits the socket's buffer.
 func (p *postgres) search(ctx context.Context, query []float32, ids []int32) (_ []int32, failure error) {
 	defer context.AfterFunc(ctx, func() { _ = p.Conn().SetDeadline(time.Now()) })()
-	p.argument[0] = appendVector(p.argument[0][:0], query)
+	p.argument[0] = appendVector(p.argument[0][:0], query, p.half)
 	wire := p.Frontend()
-	wire.SendBind(&pgproto3.Bind{PreparedStatement: statementName, Parameters: p.argument[:], ParameterFormatCodes: p.formats[:], ResultFormatCodes: p.formats[:]})
+	wire.SendBind(&pgproto3.Bind{
+		PreparedStatement: statementName, Parameters: p.argument[:], ParameterFormatCodes: p.formats[:], ResultFormatCodes: p.formats[:],
+	})
 	wire.SendExecute(&pgproto3.Execute{})
 	wire.SendSync(&pgproto3.Sync{})
 	err := wire.Flush()

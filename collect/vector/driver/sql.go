@@ -26,11 +26,11 @@ const (
 type conn interface {
 	// query runs any statement.
 	query(ctx context.Context, sql string) (result, error)
-	insert(ctx context.Context, table string, rows iter.Seq[dataset.Row]) error
+	insert(ctx context.Context, table string, half bool, rows iter.Seq[dataset.Row]) error
 	// identify asks which engine this is, and makes sure that its vector search is on.
 	identify(ctx context.Context) (*Dialect, error)
 	// prepare replaces the statement that search and explain run.
-	prepare(ctx context.Context, sql string) error
+	prepare(ctx context.Context, sql string, half bool) error
 	search(ctx context.Context, query []float32, ids []int32) ([]int32, error)
 	explain(ctx context.Context, query []float32, index string) (Plan, error)
 	close()
@@ -163,7 +163,7 @@ func (db *sqlDatabase) Info(ctx context.Context) (Info, error) {
 	if err != nil {
 		return Info{}, err
 	}
-	info := Info{version, map[string]string{}}
+	info := Info{Version: version, Settings: map[string]string{}}
 	settings, err := db.conn.query(ctx, db.dialect.settings)
 	for _, row := range settings.rows {
 		info.Settings[row[0]] = row[1]
@@ -185,8 +185,8 @@ func (db *sqlDatabase) Create(ctx context.Context, index Index, mode BuildMode) 
 	return db.exec(ctx, statements...)
 }
 
-func (db *sqlDatabase) Insert(ctx context.Context, rows iter.Seq[dataset.Row]) error {
-	return db.conn.insert(ctx, db.table, rows)
+func (db *sqlDatabase) Insert(ctx context.Context, index Index, rows iter.Seq[dataset.Row]) error {
+	return db.conn.insert(ctx, db.table, index.Half, rows)
 }
 
 func (db *sqlDatabase) Delete(ctx context.Context, ids []int32) error {
@@ -294,7 +294,7 @@ func (s *sqlSearcher) Prepare(ctx context.Context, search Search) error {
 	if err := s.db.exec(ctx, setup...); err != nil {
 		return err
 	}
-	return s.db.conn.prepare(ctx, query)
+	return s.db.conn.prepare(ctx, query, search.Half)
 }
 
 func (s *sqlSearcher) Search(ctx context.Context, query []float32, ids []int32) ([]int32, error) {

@@ -34,8 +34,8 @@ func truthOf(t *testing.T, table *dataset.Table, filter dataset.Filter, k int) *
 func TestBothScansAgreeWithSorting(t *testing.T) {
 	t.Setenv("BENCHPUB_CACHE", t.TempDir())
 	random := rand.New(rand.NewPCG(5, 6))
-	for trial := range 40 {
-		metric := dataset.Metric(dataset.Metrics()[trial%2])
+	for trial := range 63 {
+		metric := dataset.Metric(dataset.Metrics()[trial/21])
 		dim, k := []int{2, 31, 32, 100, 257, 784, 7000}[trial%7], 1+random.IntN(12)
 		// Far from the origin, distances through dot products would lose the neighbours.
 		offset := map[bool]float32{true: 1000}[metric == dataset.Euclidean]
@@ -62,7 +62,7 @@ func TestBothScansAgreeWithSorting(t *testing.T) {
 					t.Fatalf("trial %d: %d ids for k=%d among %d rows", trial, len(ids), k, len(sorted))
 				}
 				for rank, id := range ids {
-					if math.Abs(distanceOf[id]-sorted[rank]) > 1e-6*(1+sorted[rank]) {
+					if math.Abs(distanceOf[id]-sorted[rank]) > 1e-6*(1+math.Abs(sorted[rank])) {
 						t.Fatalf("trial %d: rank %d is at %v, not %v", trial, rank, distanceOf[id], sorted[rank])
 					}
 				}
@@ -90,6 +90,16 @@ func TestScoring(t *testing.T) {
 			if hits != c.hits || (err == nil) != (c.wrong == "") || err != nil && !strings.Contains(err.Error(), c.wrong) {
 				t.Errorf("scale %g, answer %v: %d hits, %v", scale, c.ids, hits, err)
 			}
+		}
+	}
+}
+
+func TestInnerProductsFavourLongVectors(t *testing.T) {
+	t.Setenv("BENCHPUB_CACHE", t.TempDir())
+	truth := truthOf(t, tableOf(dataset.InnerProduct, 1, []float32{1, 9, 9, 8.999, -20}, []float32{1}), dataset.Filter{}, 1)
+	for id, want := range []int{0, 1, 1, 0, 0} {
+		if hits, err := truth.Hits(0, []int32{int32(id)}); hits != want || err != nil {
+			t.Errorf("row %d: %d hits, %v", id, hits, err)
 		}
 	}
 }

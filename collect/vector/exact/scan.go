@@ -61,9 +61,12 @@ func Search(ids []int32, rows iter.Seq[dataset.Row], metric dataset.Metric, quer
 	best := newNearest(k)
 	for row := range rows {
 		var distance float32
-		if metric == dataset.Angular {
+		switch metric {
+		case dataset.Angular:
 			distance = -f32.DotProduct(query, row.Vector) / float32(math.Sqrt(float64(f32.SumOfSquares(row.Vector))))
-		} else {
+		case dataset.InnerProduct:
+			distance = -f32.DotProduct(query, row.Vector)
+		default:
 			distance = f32.EuclideanDistance(query, row.Vector)
 		}
 		if distance < best.bound {
@@ -145,12 +148,20 @@ func scan(ctx context.Context, rows iter.Seq[dataset.Row], queries *batch, k int
 	return best
 }
 
-// compare uses dot products, which are quick, only to rule rows out. They lose near
+// compare uses dot products, which are quick, only to rule rows out, unless they are the distance. They lose near
 // neighbours to cancellation, so a row that may be one has its differences squared directly.
 func compare(best []nearest, queries, tile *batch, products []float32) {
 	for q := range best {
 		query, best := queries.vector(q), &best[q]
 		f32.DotProductStrided(products, tile.data, query, len(tile.ids), tile.width, tile.width)
+		if queries.metric == dataset.InnerProduct {
+			for r, id := range tile.ids {
+				if -products[r] < best.bound {
+					best.add(id, -products[r])
+				}
+			}
+			continue
+		}
 		room := best.bound*best.bound/2 - queries.halves[q]
 		for r, half := range tile.halves {
 			if half-products[r] > room {

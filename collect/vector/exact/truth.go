@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 
@@ -64,7 +65,7 @@ func (t *Truth) measureReach() bool {
 	t.reach = make([]float64, t.table.Queries)
 	scratch := make([]float32, t.table.Dim)
 	for query, ids := range t.Neighbours {
-		var farthest float64
+		farthest := math.Inf(-1)
 		for _, id := range ids {
 			row, found := t.table.Lookup(id, t.filter, scratch)
 			if !found {
@@ -75,15 +76,19 @@ func (t *Truth) measureReach() bool {
 		if len(ids) != t.Want {
 			return false
 		}
-		t.reach[query] = farthest + tolerance(farthest)
+		t.reach[query] = farthest + tolerance(t.table.Metric, farthest)
 	}
 	return true
 }
 
 // tolerance lets ties count. It is ann-benchmarks' 0.001, but shrinks with distances
 // below 1: on data of a small scale, a fixed one would make every row a neighbour.
-func tolerance(distance float64) float64 {
+// An inner product has no zero for a perfect match to scale by, so it is allowed only the rounding of single precision.
+func tolerance(metric dataset.Metric, distance float64) float64 {
 	const rounding = 1e-14
+	if metric == dataset.InnerProduct {
+		return 1e-5*math.Abs(distance) + rounding
+	}
 	return 0.001*min(1, distance) + rounding
 }
 

@@ -5,8 +5,6 @@ package stats
 import (
 	"math"
 	"slices"
-
-	"github.com/viterin/partial"
 )
 
 // Median returns the middle of values, which it leaves alone; NaN when there are none.
@@ -18,10 +16,37 @@ func Median(values []float64) float64 {
 	} else {
 		// Only the one or two in the middle need their places.
 		middle := len(sorted) / 2
-		partial.TopK(sorted, middle+1)
+		selectNth(sorted, middle)
 		sorted[middle-1] = slices.Max(sorted[:middle])
 	}
 	return Quantile(sorted, 0.5)
+}
+
+// selectNth is Hoare's quickselect: it puts the n-th least value at n, with none greater before it.
+func selectNth(values []float64, n int) {
+	for low, high := 0, len(values)-1; low < high; {
+		a, b, c := values[low], values[n], values[high]
+		pivot := max(min(a, b), min(max(a, b), c))
+		i, j := low, high
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < n {
+			low = i
+		}
+		if n < i {
+			high = j
+		}
+	}
 }
 
 // Quantile interpolates linearly between sorted values, for p from 0 to 1; NaN when there are none.

@@ -2,11 +2,7 @@
 // OpenAI-compatible embeddings endpoint.
 package embed
 
-import (
-	"context"
-
-	"github.com/viterin/vek/vek32"
-)
+import "context"
 
 // Embedder gives vectors of one length, each of unit norm or all zero, so a dot product is a cosine.
 type Embedder interface {
@@ -17,10 +13,4 @@ type Embedder interface {
 	Embed(ctx context.Context, texts ...string) ([][]float32, error)
 	// Fresh returns an embedder like this one that has learnt nothing.
 	Fresh() Embedder
-}
-
-func normalize(vector []float32) {
-	if norm := vek32.Norm(vector); norm > 0 {
-		vek32.DivNumber_Inplace(vector, norm)
-	}
 }

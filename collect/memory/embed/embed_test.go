@@ -9,15 +9,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/viterin/vek/vek32"
+	"github.com/tphakala/simd/f32"
 )
 
 func TestLexicalMatchesWordsAndNotMeaning(t *testing.T) {
 	l, texts := NewLexical(), []string{"The glacier melts.", "the GLACIER melts", "Prices rise.", "An ice field thaws."}
 	l.Learn(texts...)
 	v, _ := l.Embed(t.Context(), append(texts, "unheard of")...)
-	if same, synonyms := vek32.Dot(v[0], v[1]), vek32.Dot(v[0], v[3]); same < 0.999 || same > 1.001 || synonyms > 0.2 || vek32.Norm(v[4]) != 0 {
-		t.Errorf("the same words give %v, synonyms %v, and unknown words a norm of %v", same, synonyms, vek32.Norm(v[4]))
+	if same, synonyms := f32.DotProduct(v[0], v[1]), f32.DotProduct(v[0], v[3]); same < 0.999 || same > 1.001 || synonyms > 0.2 || f32.SumOfSquares(v[4]) != 0 {
+		t.Errorf("the same words give %v, synonyms %v, and unknown words a norm of %v", same, synonyms, f32.SumOfSquares(v[4]))
 	}
 }
 
@@ -39,7 +39,7 @@ func TestEndpointOrdersAndNormalizes(t *testing.T) {
 		}
 		fmt.Fprint(w, `{"data":[{"index":1,"embedding":[0,2]},{"index":0,"embedding":[-4,0]}]}`)
 	})
-	if v, err := e.Embed(t.Context(), "a", "b"); err != nil || vek32.Distance(slices.Concat(v...), []float32{-1, 0, 0, 1}) > 1e-6 {
+	if v, err := e.Embed(t.Context(), "a", "b"); err != nil || f32.EuclideanDistance(slices.Concat(v...), []float32{-1, 0, 0, 1}) > 1e-6 {
 		t.Errorf("got %v, %v", v, err)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/tphakala/simd/f32"
 
 	"benchpub/collect/measure"
 	"benchpub/internal/scrub"
@@ -122,7 +123,7 @@ func (e *Endpoint) decode(body []byte, count int) ([][]float32, error) {
 			return nil, errors.New("it gave an empty or all-zero embedding")
 		}
 		vectors[item.Index] = slices.Clone(item.Embedding) // without the spare capacity that decoding left
-		normalize(vectors[item.Index])
+		f32.Normalize(vectors[item.Index], vectors[item.Index])
 	}
 	return vectors, nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/tphakala/simd/f32"
+
 	"benchpub/collect/memory/terms"
 )
 
@@ -51,7 +53,7 @@ func (l *Lexical) Embed(_ context.Context, texts ...string) ([][]float32, error)
 				spread(vectors[i], term.Hash, float32(weight))
 			}
 		}
-		normalize(vectors[i])
+		f32.Normalize(vectors[i], vectors[i])
 	}
 	return vectors, nil
 }

@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/viterin/vek/vek32"
+	"github.com/tphakala/simd/f32"
 
 	"benchpub/collect/memory/queue"
 )
@@ -92,7 +92,7 @@ func (x *Index) Search(query []float32, width int) []queue.Item {
 }
 
 func (x *Index) similar(query []float32, id int32) queue.Item {
-	return queue.Item{Key: float64(vek32.Dot(query, x.vectors[id])), ID: id}
+	return queue.Item{Key: float64(f32.DotProduct(query, x.vectors[id])), ID: id}
 }
 
 // descend walks greedily through the layers above the given one.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/viterin/vek/vek32"
+	"github.com/tphakala/simd/f32"
 
 	"benchpub/collect/memory/queue"
 )
@@ -17,7 +17,8 @@ func TestSearchFindsWhatAScanFinds(t *testing.T) {
 		for i := range v {
 			v[i] = float32(rng.NormFloat64())
 		}
-		return vek32.DivNumber(v, vek32.Norm(v))
+		f32.Normalize(v, v)
+		return v
 	}
 	var index Index
 	for range 3000 {

@@ -3,7 +3,7 @@ package palace
 import (
 	"context"
 
-	"github.com/viterin/vek/vek32"
+	"github.com/tphakala/simd/f32"
 
 	"benchpub/collect/memory/queue"
 )
@@ -53,5 +53,5 @@ func (p *Palace) nearest(query []float32, count int) []queue.Item {
 }
 
 func (p *Palace) cosine(id int32, with []float32) float64 {
-	return float64(vek32.Dot(p.nodes[id].vector, with))
+	return float64(f32.DotProduct(p.nodes[id].vector, with))
 }

@@ -52,16 +52,9 @@ func suiteCommand(a *app, cmd *cobra.Command, s suite) *cobra.Command {
 	var options measure.Options
 	flags := cmd.Flags()
 	flags.StringArrayVar(&targets, "target", nil, "what to measure, as `[LABEL=]SPEC`; repeat it to compare")
-	flags.IntVar(&options.Rounds, "rounds", 0, "measure exactly `N` rounds, instead of until every cell is decided")
-	flags.DurationVar(&options.MaxTime, "max-time", 0, "stop adding rounds after this `long`, such as 90s (default: the profile's)")
-	flags.Uint64Var(&options.Seed, "seed", 42, "the seed of generated data and of the targets' order")
-	flags.StringVar(&options.Label, "label", "", "a `name` for the run")
 	flags.StringVar(&options.Machine, "machine", "", "a `name` for this machine (default: a hash of the hardware)")
 	keyFlag(cmd, &options.Key)
-	flags.Var(&options.Shard, "shard", "measure only this part of the cases")
-	flags.BoolVar(&options.Resume, "resume", false, "go on with the latest unfinished run of this same command")
-	flags.StringVar(&options.ResumeID, "run-id", "", "with --resume, the `run` to go on with")
-	flags.BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failure, and exit 2")
+	addRoundFlags(cmd, &options)
 	var judging judgingFlags
 	judging.add(cmd)
 	takesArguments := cmd.Args != nil
@@ -96,6 +89,19 @@ func suiteCommand(a *app, cmd *cobra.Command, s suite) *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// addRoundFlags adds the flags of every command that measures.
+func addRoundFlags(cmd *cobra.Command, options *measure.Options) {
+	flags := cmd.Flags()
+	flags.IntVar(&options.Rounds, "rounds", 0, "measure exactly `N` rounds, instead of until every cell is decided")
+	flags.DurationVar(&options.MaxTime, "max-time", 0, "stop adding rounds after this `long`, such as 90s (default: the profile's)")
+	flags.Uint64Var(&options.Seed, "seed", 42, "the seed of generated data and of the targets' order")
+	flags.StringVar(&options.Label, "label", "", "a `name` for the run")
+	flags.Var(&options.Shard, "shard", "measure only this part of the cases")
+	flags.BoolVar(&options.Resume, "resume", false, "go on with the latest unfinished run of this same command")
+	flags.StringVar(&options.ResumeID, "run-id", "", "with --resume, the `run` to go on with")
+	flags.BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failure, and exit 2")
 }
 
 func checkCollectOptions(cmd *cobra.Command, options measure.Options) error {

@@ -2,21 +2,24 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"benchpub/collect/gotest"
+	"benchpub/collect/check"
 	"benchpub/collect/measure"
 )
 
 func collectGotestCommand(a *app) *cobra.Command {
-	options := gotest.Options{Dir: ".", Packages: []string{"./..."}}
+	var base string
+	harness := harnessFlags{check.Options{Harness: "go", Packages: []string{"./..."}}}
+	options := &harness.options
 	cmd := &cobra.Command{
 		Use:   "gotest [--base REF] [PACKAGE...]",
 		Short: "Go benchmarks: the working tree against its merge base",
 		Long: `Build the Go benchmarks of the merge base with REF and of the working tree, once each, and
-measure them in interleaved rounds, as the targets base and head. Your checkout is left alone.
+measure them in interleaved rounds, as the targets base and head. It is benchpub check without the verdict.
 
 Packages default to ./... Without --base, the working tree is measured alone.`,
 		Example: `  benchpub compare "$(benchpub collect gotest --base main)"
@@ -24,7 +27,7 @@ Packages default to ./... Without --base, the working tree is measured alone.`,
 		Args: cobra.ArbitraryArgs,
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Base, "base", "", "compare with the commit at which HEAD left this `branch`, tag or commit")
+	flags.StringVar(&base, "base", "", "compare with the commit at which HEAD left this `branch`, tag or commit")
 	flags.StringVar(&options.Bench, "bench", ".", "run the benchmarks that match this `regexp`, as in go test")
 	flags.StringVar(&options.BenchTime, "benchtime", "100ms", "the `time` for each benchmark in each round, or a count such as 500x")
 	flags.IntVar(&options.CPU, "cpu", 0, "set GOMAXPROCS to `N` (default: every core)")
@@ -34,8 +37,35 @@ Packages default to ./... Without --base, the working tree is measured alone.`,
 		if len(packages) > 0 {
 			options.Packages = packages
 		}
-		return gotest.Plan(ctx, request, options)
+		if len(request.Targets) > 0 {
+			return nil, errors.New("gotest takes no --target: it measures the working tree, against --base REF if given")
+		}
+		return planGotest(ctx, harness.resolve(a, nil), base)
 	}})
 	_ = flags.MarkHidden("target")
 	return cmd
+}
+
+func planGotest(ctx context.Context, options check.Options, ref string) (plan *measure.Plan, err error) {
+	var workspace *check.Workspace
+	var base, head *check.Side
+	if ref == "" {
+		workspace, head, err = check.OpenInPlace(options)
+	} else {
+		workspace, err = check.Open(ctx, options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if ref != "" {
+		base, head, err = checkOutSides(ctx, workspace, ref)
+	}
+	if err == nil {
+		plan, err = workspace.Plan(ctx, base, head, check.Selection{Identical: true})
+	}
+	if err != nil {
+		return nil, errors.Join(err, workspace.Close())
+	}
+	plan.Close = workspace.Close
+	return plan, nil
 }

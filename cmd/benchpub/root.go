@@ -24,6 +24,7 @@ func rootCommand(a *app) *cobra.Command {
 
 Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comparable.`,
 		Example: `  benchpub demo                        # the whole pipeline, with no server
+  benchpub check                       # is this branch slower than main?
   benchpub compare old.txt new.txt     # judge results from a tool you already use
   benchpub collect graph --profile dev --target a=falkordb --target b=falkordb
   benchpub build && benchpub serve     # the site, from every stored run`,
@@ -51,6 +52,7 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 		graphCommand(a),
 	)
 	addGroup(root, "Judge them",
+		checkCommand(a),
 		compareCommand(a),
 		trendCommand(a),
 		validateCommand(a),

@@ -1,6 +1,7 @@
-package gotest
+package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -44,4 +45,38 @@ func export(ctx context.Context, repository, commit, dir string) error {
 		}
 	}
 	return nil
+}
+
+// addRepository makes the side a repository of its own that borrows the checkout's objects, for builds that ask git
+// for their version or their root.
+func (s *Side) addRepository(ctx context.Context) error {
+	source := checkout.Git{Dir: s.workspace.top}
+	head, headErr := source.Commit(ctx, cmp.Or(s.Commit, "HEAD"))
+	common, commonErr := source.Run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	tags, tagsErr := source.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)%0a", "refs/tags")
+	if err := cmp.Or(headErr, commonErr, tagsErr); err != nil {
+		return err
+	}
+	folder := filepath.Join(s.Root, ".git")
+	config := "[core]\nrepositoryformatversion = 0\n"
+	if len(head) > 40 {
+		config = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
+	}
+	files := map[string]string{
+		"HEAD": head + "\n", "config": config, "refs/tags/.keep": "", "objects/info/alternates": common + "/objects\n",
+	}
+	if tags != "" {
+		files["packed-refs"] = strings.ReplaceAll(tags, "\n\n", "\n") + "\n"
+	}
+	if shallow, err := os.ReadFile(filepath.Join(common, "shallow")); err == nil {
+		files["shallow"] = string(shallow)
+	}
+	for name, text := range files {
+		file := filepath.Join(folder, name)
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	_, err := s.capture(ctx, s.Root, []string{"git", "read-tree", "HEAD"})
+	return err
 }

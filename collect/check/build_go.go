@@ -1,0 +1,87 @@
+package check
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+)
+
+// buildGo makes a test binary of each package that has benchmarks.
+func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
+	programs, err := s.goPackages(ctx, p)
+	if err != nil || len(programs) == 0 {
+		return nil, err
+	}
+	builds, buildCtx := errgroup.WithContext(ctx)
+	builds.SetLimit(runtime.GOMAXPROCS(0))
+	var names []string
+	for _, pkg := range programs {
+		names = append(names, pkg.name)
+		pkg.command = []string{filepath.Join(s.home, "bin", pkg.name, "bench.test.exe")}
+		builds.Go(func() (err error) {
+			if _, err := s.step(buildCtx, p.dir, "compile", variables{"package": {pkg.name}, "program": pkg.command}); err != nil {
+				return err
+			}
+			pkg.digest, err = digestFiles(pkg.command[0])
+			return err
+		})
+	}
+	if err := builds.Wait(); err != nil {
+		return nil, err
+	}
+	folders, err := s.step(ctx, p.dir, "sources", variables{"packages": names})
+	if err != nil {
+		return nil, err
+	}
+	return programs, s.requireOwn(strings.Split(folders, "\n")...)
+}
+
+func (s *Side) goPackages(ctx context.Context, p project) (programs []*program, _ error) {
+	dir, patterns := p.dir, s.workspace.options.Packages
+	if len(patterns) == 0 {
+		patterns = []string{"./..."}
+	}
+	if _, inside := relative(p.dir, s.dir()); inside {
+		dir = s.dir()
+	}
+	if s.Commit != "" { // A package that a commit lacks is new, and no error.
+		patterns = append([]string{"-e"}, patterns...)
+	}
+	listing, err := s.step(ctx, dir, "packages", variables{"packages": patterns})
+	if err != nil {
+		return nil, err
+	}
+	for decoder := jsontext.NewDecoder(strings.NewReader(listing)); decoder.PeekKind() == '{'; {
+		var pkg struct {
+			ImportPath, Dir           string
+			TestGoFiles, XTestGoFiles []string
+		}
+		if err := json.UnmarshalDecode(decoder, &pkg); err != nil {
+			return nil, err
+		}
+		if pkg.ImportPath == "command-line-arguments" {
+			return nil, errors.New("name packages, such as ./..., not files")
+		}
+		found := &program{name: pkg.ImportPath, dir: pkg.Dir}
+		for _, name := range slices.Concat(pkg.TestGoFiles, pkg.XTestGoFiles) {
+			full := filepath.Join(pkg.Dir, name)
+			if text, _ := os.ReadFile(full); bytes.Contains(text, []byte("func Benchmark")) {
+				file, _ := relative(s.Root, full)
+				found.sources = append(found.sources, file)
+			}
+		}
+		if len(found.sources) > 0 {
+			programs = append(programs, found)
+		}
+	}
+	return programs, nil
+}

@@ -37,6 +37,9 @@ func (r *replay) all() io.Reader { return io.MultiReader(&r.kept, r.rest) }
 
 // detect recognises a format by content, reading no further than it must. Peek reads from the start.
 func detect(peek func() io.Reader) (format, error) {
+	if found := detectShape(peek()); found != nil {
+		return *found, nil
+	}
 	found, keys, err := detectJSON(io.LimitReader(peek(), schemas.MaxLineBytes))
 	if err != nil && len(keys) > 0 { // a bare NaN may have come before the names that mark the format
 		head, _ := io.ReadAll(io.LimitReader(peek(), schemas.MaxLineBytes))
@@ -75,6 +78,17 @@ func detectHead(text io.Reader) *format {
 	head, _ := io.ReadAll(io.LimitReader(text, table.HeadBytes))
 	for _, f := range formats() {
 		if f.head != nil && f.head(head) {
+			return &f
+		}
+	}
+	return nil
+}
+
+// detectShape looks at no more than a stream's first few benchmarks take.
+func detectShape(text io.Reader) *format {
+	head, _ := io.ReadAll(io.LimitReader(text, 32<<10))
+	for _, f := range detectable() {
+		if f.shape != nil && f.shape(head) {
 			return &f
 		}
 	}

@@ -8,11 +8,16 @@ import (
 	"errors"
 
 	"benchpub/collect/importer/action"
+	"benchpub/collect/importer/bencher"
+	"benchpub/collect/importer/cpp"
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/falkor"
 	"benchpub/collect/importer/gobench"
 	"benchpub/collect/importer/harness"
 	"benchpub/collect/importer/js"
+	"benchpub/collect/importer/julia"
+	"benchpub/collect/importer/load"
+	"benchpub/collect/importer/python"
 	"benchpub/collect/importer/rust"
 	"benchpub/collect/importer/table"
 	"benchpub/collect/importer/upstream"
@@ -20,13 +25,15 @@ import (
 	"benchpub/schemas"
 )
 
-// A format is recognised by any of keys, line, head and folder. One with none must be named.
+// A format is recognised by any of shape, keys, line, head and folder. One with none must be named.
 type format struct {
 	name string
 	read func(*draft.Input) error
 	// keys are paths of member names, arrays left out, any of which marks a JSON
 	// document or first line as this format. Paths joined by + must all be there.
 	keys []string
+	// shape reports whether JSON that starts so is this format, whose member names are all the user's.
+	shape func([]byte) bool
 	// line reports whether a cleaned line marks a log as this format.
 	line func([]byte) bool
 	// hint is like line, but counts only where no line of the whole log marks a format.
@@ -57,6 +64,29 @@ func formats() []format {
 		{name: "benchmarkdotnet", read: harness.ReadDotNet, keys: []string{"HostEnvironmentInfo", "Benchmarks/Statistics"}},
 		{name: "k6", read: harness.ReadK6, keys: []string{"root_group", "metrics/iterations", "metrics/iteration_duration", "metrics/http_req_duration"}},
 		{name: "vitest", read: js.ReadVitest, keys: []string{"files/filepath+files/groups", "testResults/assertionResults"}},
+		{name: "tinybench", read: js.ReadTinybench, keys: []string{"Task name", "Task Name", "result/period", "result/state+result/runtime"}},
+		{name: "tinybench-table", read: js.ReadTinybenchTable, line: js.IsTinybenchHeader},
+		{name: "benchmarkjs", read: js.ReadBenchmarkJS, line: js.IsBenchmarkJSLine},
+		{name: "benchmarkjs-json", read: js.ReadBenchmarkJSON, keys: []string{"stats/rme+times/period"}},
+		{name: "mitata", read: js.ReadMitata, keys: []string{"benchmarks/alias", "layout/types+benchmarks"}},
+		{name: "deno", read: js.ReadDeno, keys: []string{"runtime+cpu+benches"}},
+		{name: "asv", read: python.ReadASV, keys: []string{"commit_hash+results"}},
+		{name: "asv-results", read: python.ReadASVFolder, folder: python.IsASVFolder, history: true},
+		{name: "pyperf", read: python.ReadPyperf, keys: []string{"benchmarks/runs/values", "benchmarks/runs/warmups"}},
+		{name: "codspeed", read: python.ReadCodspeed, keys: []string{"creator/name+instrument/type"}},
+		{name: "catch2", read: cpp.ReadCatchXML, line: cpp.IsCatchXML},
+		{name: "catch2-console", read: cpp.ReadCatchConsole, line: cpp.IsCatchHeader},
+		{name: "nanobench", read: cpp.ReadNanobench, keys: []string{"results/median(elapsed)"}},
+		{name: "nanobench-csv", read: cpp.ReadNanobenchCSV, line: cpp.IsNanobenchCSV},
+		{name: "nanobench-console", read: cpp.ReadNanobenchConsole, line: cpp.IsNanobenchHeader},
+		{name: "julia", read: julia.Read, keys: []string{"Julia+BenchmarkTools"}},
+		{name: "bencher", read: bencher.Read, shape: bencher.Recognise},
+		{name: "locust", read: load.ReadLocust, keys: []string{"num_requests+num_failures"}},
+		{name: "locust-csv", read: load.ReadLocustCSV, line: load.IsLocustHeader},
+		{name: "jmeter", read: load.ReadJMeter, line: load.IsJMeterHeader},
+		{name: "hey", read: load.ReadHey, line: load.IsHeyLine},
+		{name: "hey-csv", read: load.ReadHeyCSV, line: load.IsHeyHeader},
+		{name: "pgbench", read: load.ReadPgbench, line: load.IsPgbenchLine},
 		{name: "clickbench", read: harness.ReadClickBench, keys: []string{"system+result", "load_time+result"}},
 		{name: "gab", read: action.ReadCustom(""), keys: []string{"name+value"}},
 		{name: "gab-smaller", read: action.ReadCustom(schemas.Lower)},

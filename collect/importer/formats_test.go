@@ -35,7 +35,9 @@ func samples(t testing.TB, format string) (archive *txtar.Archive, path string) 
 
 // recognisable lists the formats that content alone can show.
 func recognisable() []format {
-	return slices.DeleteFunc(formats(), func(f format) bool { return f.keys == nil && f.line == nil && f.head == nil && f.folder == nil })
+	return slices.DeleteFunc(formats(), func(f format) bool {
+		return f.keys == nil && f.shape == nil && f.line == nil && f.head == nil && f.folder == nil
+	})
 }
 
 func TestSamplesReadTheSameHoweverTheyAreSaved(t *testing.T) {

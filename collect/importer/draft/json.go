@@ -62,7 +62,10 @@ func explain(file string, line int, data []byte, err error) error {
 }
 
 // NullNonFinite turns the bare NaN and Infinity that Python and Google Benchmark write into null.
-func NullNonFinite(data []byte) []byte {
+func NullNonFinite(data []byte) []byte { return ReplaceNonFinite(data, "null") }
+
+// ReplaceNonFinite puts a JSON value in the place of each bare NaN and Infinity.
+func ReplaceNonFinite(data []byte, with string) []byte {
 	if !bytes.Contains(data, []byte("NaN")) && !bytes.Contains(data, []byte("Infinity")) {
 		return data
 	}
@@ -74,7 +77,7 @@ func NullNonFinite(data []byte) []byte {
 		} else if c == '"' {
 			inString = !inString
 		} else if n := nonFiniteLength(data[i:]); n > 0 && !inString {
-			valid = append(valid, "null"...)
+			valid = append(valid, with...)
 			i += n - 1
 			continue
 		}

@@ -13,12 +13,12 @@ import (
 var opening = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(.{0,120}?[|:\]>\d])\s+(?:goos: \w+$|pkg: \S+$|FAIL\t\S+ \[|running \d+ tests?$|` +
 		`Running (?:benches|unittests)|Benchmarking .*: Warming up for |# JMH version: |Run on \(\d|BenchmarkDotNet v\d|` +
-		`Benchmark  .* (?:Units|Iterations))`)
+		`Benchmark  .* (?:Units|Iterations)|\S+ is a Catch2? v\d|Timer precision: |transaction type: |┌─)`)
 })
 
 // mayOpen spares ordinary lines the regular expression.
 func mayOpen(line []byte) bool {
-	for _, word := range [...]string{"goos: ", "pkg: ", "FAIL\t", "unning ", "# JMH", "Run on (", "Benchmark"} {
+	for _, word := range [...]string{"goos: ", "pkg: ", "FAIL\t", "unning ", "# JMH", "Run on (", "Benchmark", " Catch", "Timer ", "n type: ", "┌"} {
 		if len(line) > 1 && line[0] != '{' && bytes.Contains(line[1:], []byte(word)) {
 			return true
 		}

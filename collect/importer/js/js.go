@@ -17,17 +17,16 @@ type result struct {
 	// file defines the benchmark, where the harness says so. It is an absolute path.
 	file   string
 	params schemas.Params
-	// time and the detail's figures are in the harness's unit.
-	time   draft.Number
-	detail *schemas.Detail
-	status schemas.Status
-	reason string
+	// time and stddev are in the harness's unit.
+	time, stddev, calls draft.Number
+	// failure is empty unless the benchmark failed.
+	failure string
 }
 
 // failed returns the result as a failure, with the first line of a message as its reason.
 func (r result) failed(message string) result {
 	first, _, _ := strings.Cut(message, "\n")
-	r.status, r.reason = schemas.StatusFailed, cmp.Or(first, "it threw an error")
+	r.failure = cmp.Or(first, "it threw an error")
 	return r
 }
 
@@ -69,15 +68,16 @@ func addResults(run *draft.Run, unit string, results []result) {
 		homes[r.name], shared[r.name] = home, shared[r.name] || dir != home.first
 	}
 	metric := draft.Lower(draft.Time, unit)
+	run.Expect(len(results))
 	for _, r := range results {
 		if shared[r.name] {
 			r.params = r.params.With("folder", path.Dir(strings.TrimPrefix(r.file, homes[r.name].common)))
 		}
-		c := run.Case(r.name, r.params)
-		if r.status != "" {
-			c.Fail(metric, r.status, r.reason)
+		c := run.Case(r.name, r.params).Distinct(metric.Name)
+		if r.failure != "" {
+			c.Fail(metric, schemas.StatusFailed, r.failure)
 		} else {
-			c.Add(metric, r.detail, r.time.Value())
+			c.Add(metric, &schemas.Detail{Calls: r.calls.Int(), Stddev: r.stddev.Value()}, r.time.Value())
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"benchpub/collect/importer/draft"
-	"benchpub/schemas"
 )
 
 // vitestReport takes both layouts: Files is what --outputJson wrote up to
@@ -148,6 +147,6 @@ func (s tinyStats) fill(r result) result {
 	if !r.time.Known {
 		return r.failed("it gave no samples, as when it throws")
 	}
-	r.detail = &schemas.Detail{Calls: cmp.Or(s.SamplesCount, s.SampleCount).Int(), Stddev: s.Stddev.Value()}
+	r.calls, r.stddev = cmp.Or(s.SamplesCount, s.SampleCount), s.Stddev
 	return r
 }

@@ -1,4 +1,4 @@
-// Package rust reads what cargo bench prints, from libtest or Criterion, and Criterion's folder.
+// Package rust reads what cargo bench prints, from libtest, Criterion, divan, iai or gungraun, and Criterion's folder.
 package rust
 
 import (
@@ -22,7 +22,7 @@ func IsLine(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("test ")) && bytes.Contains(line, []byte(" ... bench:")) ||
 		bytes.HasPrefix(line, []byte("test result: ")) ||
 		bytes.HasPrefix(line, []byte("bench: ")) && bytes.Contains(line, []byte("/iter (+/- ")) ||
-		bytes.Contains(line, []byte("time:   [")) ||
+		bytes.Contains(line, []byte("time:   [")) || isDivanHeader(line) || isCountLine(line) ||
 		bytes.HasPrefix(line, []byte("Benchmarking ")) && bytes.Contains(line, []byte(": Warming up for "))
 }
 
@@ -49,6 +49,12 @@ type log struct {
 	ignored                        []string
 	inTests, sawResult, sawFailure bool
 	lastLine                       int
+	// tree holds divan's open groups, and leaf a benchmark in the last of them that awaits its figures.
+	tree     []divanNode
+	leaf     *divanNode
+	counting counting
+	// err refuses the whole log.
+	err error
 }
 
 // ReadLog reads the output of cargo bench.
@@ -63,11 +69,13 @@ func ReadLog(in *draft.Input) error {
 	})
 	for _, l := range jobs {
 		l.end()
+		err = cmp.Or(err, l.err)
 	}
 	return err
 }
 
 func (l *log) end() {
+	l.endCounts()
 	switch {
 	case l.started != "" && l.panic != "":
 		l.fail()
@@ -75,6 +83,8 @@ func (l *log) end() {
 		l.run.CutShort(l.lastLine, l.started+" started and gave no result")
 	case l.inTests:
 		l.run.CutShort(l.lastLine, `its last binary has no "test result" line`)
+	case len(l.tree) > 0:
+		l.run.CutShort(l.lastLine, "divan's tree has no last row")
 	}
 }
 
@@ -82,6 +92,7 @@ func (l *log) read(line draft.Line) {
 	text := string(line.Text)
 	first, rest, _ := strings.Cut(text, " ")
 	switch {
+	case l.readDivan(line, text):
 	case strings.HasPrefix(text, "test result: "):
 		l.endTests()
 	case first == "test" && strings.Contains(rest, " ..."):
@@ -92,6 +103,7 @@ func (l *log) read(line draft.Line) {
 	case first == "running" && (strings.HasSuffix(rest, " tests") || strings.HasSuffix(rest, " test")):
 		l.inTests = true
 	case first == "Running":
+		l.endCounts()
 		l.binary, l.sawFailure = l.name(rest), false
 	case first == "Benchmarking" && strings.Contains(rest, ": Warming up for "):
 		l.started, _, _ = strings.Cut(rest, ": Warming up for ")
@@ -109,6 +121,8 @@ func (l *log) read(line draft.Line) {
 	case strings.HasPrefix(text, "error: bench failed"), strings.HasPrefix(text, "error: could not compile"):
 		l.panic = cmp.Or(l.panic, text)
 		l.fail()
+	default:
+		l.readCounts(line, text)
 	}
 	l.previous, l.lastLine = text, line.Number
 }
@@ -279,4 +293,5 @@ func (l *log) fail() {
 		l.caseOf(cmp.Or(l.started, "(cargo bench)")).Fail(timeMetric(), schemas.StatusFailed, l.panic)
 	}
 	l.started, l.panic, l.inTests, l.sawFailure = "", "", false, true
+	l.tree, l.leaf = nil, nil
 }

@@ -57,7 +57,7 @@ func Open(ctx context.Context, remote Remote) (*Clone, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Clone{remote: remote, url: url, remove: remove, git: checkout.Git{Dir: scratch, Env: environment(ctx, here, scratch)}}
+	c := &Clone{remote: remote, url: url, remove: remove, git: checkout.Git{Dir: scratch, Env: environment(ctx, here, scratch, url)}}
 	if _, err = c.git.Run(ctx, "init", "--quiet", "--template="); err == nil {
 		// The branch's own attributes must not rewrite line endings or run filters on our files.
 		err = atomicfile.Write(filepath.Join(scratch, ".git", "info", "attributes"), []byte("* -text -filter -ident -working-tree-encoding\n"))
@@ -91,7 +91,7 @@ func resolveRepo(ctx context.Context, here checkout.Git, repo string) (string, e
 // environment gives the scratch clone the credentials and identity of the
 // user's checkout, where CI services put them. They pass through the
 // environment, so they are in no file and on no command line.
-func environment(ctx context.Context, here checkout.Git, scratch string) []string {
+func environment(ctx context.Context, here checkout.Git, scratch, url string) []string {
 	settings := [][2]string{
 		{"core.symlinks", "false"}, // a link on the branch must not lead out of the clone
 		{"core.fsmonitor", "false"}, {"core.sparseCheckout", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
@@ -106,6 +106,11 @@ func environment(ctx context.Context, here checkout.Git, scratch string) []strin
 		if pair[0] != "system" && pair[0] != "global" { // the clone reads those itself
 			settings = append(settings, [2]string{key, value})
 		}
+	}
+	// GitLab's runner rewrites its server's address to one with the job's token, which may fetch but not push.
+	// A rule for pushes takes precedence over that, and so leaves them to the user's credential helper.
+	if strings.Contains(listed, "gitlab-ci-token:") && !strings.Contains(url, "gitlab-ci-token:") {
+		settings = append(settings, [2]string{"url." + url + ".pushInsteadOf", url})
 	}
 	gitDir := filepath.Join(scratch, ".git")
 	env := []string{

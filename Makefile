@@ -54,7 +54,7 @@ dist:
 
 # archive builds one platform: $(1) is OS_ARCH, and $(2) the same as two words.
 define archive
-	GOOS=$(word 1,$(2)) GOARCH=$(word 2,$(2)) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o dist/benchpub_$(1)/ ./cmd/benchpub
+	GOOS=$(word 1,$(2)) GOARCH=$(word 2,$(2)) go build -trimpath -ldflags '-s -w -X main.version=$(VERSION) -X main.repository=$(REPOSITORY)' -o dist/benchpub_$(1)/ ./cmd/benchpub
 	cp LICENSE README.md dist/benchpub_$(1)/
 	cd dist && $(if $(filter windows,$(2)),zip -qr benchpub_$(1).zip,tar -czf benchpub_$(1).tar.gz) benchpub_$(1) && rm -r benchpub_$(1)
 

@@ -1,17 +1,23 @@
 name: benchpub
-description: Report benchmarks on pull requests, publish them from the default branch, and freeze a site for each tag.
+description: Gate pull requests on benchmarks, publish each merge to a site, and freeze a site for each tag.
 
 inputs:
+  command:
+    description: A command that prints benchmark results, or writes them to {out}. By default the project's harness is found.
+  build:
+    description: A command that builds one side, before it is measured.
+  check:
+    description: More arguments of benchpub check, one a line.
   input:
-    description: Result files or run folders, one a line; patterns are expanded. Several files form one run.
+    description: In place of a check, result files or run folders, one a line; patterns are expanded. Several files form one run.
   collect:
-    description: In place of input, the arguments of benchpub collect, one a line.
+    description: In place of a check, the arguments of benchpub collect, one a line.
   budget:
-    description: The percentage by which a cell may get worse.
+    description: The percentage by which a benchmark may get worse.
   thresholds:
     description: A thresholds file.
   fail-on:
-    description: The mildest verdict that fails a pull request's job, which is regressed, advisory or never.
+    description: The mildest verdict that fails a pull request's job, which is regressed, advisory, inconclusive or never.
     default: regressed
   key:
     description: A name for this job, where others measure the same benchmarks. It gets its own comment, baseline, history and part of a release.
@@ -24,8 +30,11 @@ inputs:
   dir:
     description: The folder on that branch.
     default: bench
+  working-directory:
+    description: The folder of the project, within the checkout.
+    default: .
   token:
-    description: The token that comments. Pushes use the checkout's own credentials.
+    description: The token that comments, and asks for a Pages build. Pushes use the checkout's own credentials.
     default: ${{ github.token }}
   install-only:
     description: When true, only put benchpub on the PATH.
@@ -34,110 +43,60 @@ inputs:
 outputs:
   run:
     description: The folder of the stored run.
-    value: ${{ steps.store.outputs.run }}
+    value: ${{ steps.benchpub.outputs.run }}
   verdict:
-    description: On a pull request, pass, advisory, regressed or not_comparable.
-    value: ${{ steps.report.outputs.verdict }}
+    description: Where two sides were compared, pass, advisory, regressed or not_comparable.
+    value: ${{ steps.benchpub.outputs.verdict }}
   cells:
-    description: On a pull request, the file that holds the analysis.
-    value: ${{ steps.report.outputs.cells }}
+    description: Where two sides were compared, the file that holds the analysis.
+    value: ${{ steps.benchpub.outputs.cells }}
   comment-url:
     description: The address of the pull request's comment.
-    value: ${{ steps.report.outputs.comment-url }}
+    value: ${{ steps.benchpub.outputs.comment-url }}
 
 runs:
   using: composite
   steps:
-    - id: source
-      name: Fingerprint benchpub's source
+    - id: find
+      name: Download benchpub's release, if this is one
       shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        echo "hash=$(find go.sum cmd collect content internal schemas site templates transform -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)" >> "$GITHUB_OUTPUT"
+      run: bash "$GITHUB_ACTION_PATH/site/action/install.sh" download
 
-    - uses: actions/cache@v4
+    - id: cache
+      if: steps.find.outputs.source-hash != ''
+      uses: actions/cache@v4
       with:
         path: ${{ runner.temp }}/benchpub-bin
-        key: benchpub-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+        key: benchpub-${{ runner.os }}-${{ runner.arch }}-${{ steps.find.outputs.source-hash }}
 
-    - name: Build benchpub
+    - if: steps.find.outputs.lacks-go == 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v5
+      with:
+        go-version: stable
+        cache: false
+
+    - name: Build benchpub, if it is not there yet
       shell: bash
-      run: |
-        bin="$RUNNER_TEMP/benchpub-bin"
-        if [ ! -d "$bin" ]; then
-          # The job's own Go stays as it is, and fetches a newer one for this build alone if it must.
-          CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off go build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$bin/" ./cmd/benchpub
-        fi
-        echo "$bin" >> "$GITHUB_PATH"
+      run: bash "$GITHUB_ACTION_PATH/site/action/install.sh" build
 
-    - id: store
-      name: Store the run
+    - id: benchpub
+      name: Run benchpub
       if: inputs.install-only != 'true'
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
       env:
-        INPUT: ${{ inputs.input }}
-        COLLECT: ${{ inputs.collect }}
-        MACHINE: ${{ inputs.machine }}
-        KEY: ${{ inputs.key }}
-        BUDGET: ${{ inputs.budget }}
-        THRESHOLDS: ${{ inputs.thresholds }}
-      run: |
-        IFS=$'\n'
-        flags=(--results "$RUNNER_TEMP/benchpub-results" ${MACHINE:+"--machine=$MACHINE"} ${KEY:+"--key=$KEY"})
-        if [ -n "$COLLECT" ]; then
-          set -f
-          words=($COLLECT)
-          run=$(benchpub collect "${words[0]}" "${flags[@]}" ${BUDGET:+"--budget=$BUDGET"} ${THRESHOLDS:+"--thresholds=$THRESHOLDS"} "${words[@]:1}")
-        else
-          files=($INPUT)
-          if [ "${#files[@]}" -gt 1 ]; then flags+=(--as shards); fi
-          run=$(benchpub import "${flags[@]}" -- "${files[@]}")
-        fi
-        echo "run=${run##*$'\n'}" >> "$GITHUB_OUTPUT"
-
-    - id: report
-      name: Report on the pull request
-      if: inputs.install-only != 'true' && github.base_ref != ''
-      shell: bash
-      env:
-        RUN: ${{ steps.store.outputs.run }}
-        BUDGET: ${{ inputs.budget }}
-        THRESHOLDS: ${{ inputs.thresholds }}
-        FAIL_ON: ${{ inputs.fail-on }}
-        KEY: ${{ inputs.key }}
-        BRANCH: ${{ inputs.branch }}
-        DIR: ${{ inputs.dir }}
-        GITHUB_TOKEN: ${{ inputs.token }}
-      run: |
-        cells="$RUNNER_TEMP/benchpub-cells.json"
-        rm -f "$cells"
-        flags=(--cells "$cells" "--fail-on=$FAIL_ON" ${BUDGET:+"--budget=$BUDGET"} ${THRESHOLDS:+"--thresholds=$THRESHOLDS"})
-        # A run of several targets holds its own baseline.
-        if [ "$(jq '.targets | length' "$RUN/manifest.json")" -eq 1 ]; then
-          flags+=("--against=origin/$GITHUB_BASE_REF" --published "--published-branch=$BRANCH" "--published-dir=$DIR")
-        fi
-        code=0
-        benchpub compare "${flags[@]}" "$RUN" || code=$?
-        if [ -f "$cells" ]; then
-          echo "cells=$cells" >> "$GITHUB_OUTPUT"
-          benchpub comment "--key=$KEY" "$cells"
-        elif [ "$code" -eq 3 ]; then
-          echo "::notice title=No baseline::The base branch has no published run yet, so there is nothing to compare with."
-          code=0
-        fi
-        exit "$code"
-
-    - name: Publish
-      if: inputs.install-only != 'true' && github.base_ref == ''
-      shell: bash
-      env:
-        BRANCH: ${{ inputs.branch }}
-        DIR: ${{ inputs.dir }}
-        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
-      run: |
-        flags=(--results "$RUNNER_TEMP/benchpub-results" "--branch=$BRANCH" "--dir=$DIR")
-        case "$GITHUB_REF" in
-          refs/tags/*) benchpub publish "${flags[@]}" "--release=${GITHUB_REF_NAME//\//-}" ;;
-          "refs/heads/${DEFAULT_BRANCH:-$GITHUB_REF_NAME}") benchpub publish "${flags[@]}" ;;
-          *) echo "Only the default branch and tags are published." ;;
-        esac
+        BENCHPUB_INPUT_COMMAND: ${{ inputs.command }}
+        BENCHPUB_INPUT_BUILD: ${{ inputs.build }}
+        BENCHPUB_INPUT_CHECK: ${{ inputs.check }}
+        BENCHPUB_INPUT_INPUT: ${{ inputs.input }}
+        BENCHPUB_INPUT_COLLECT: ${{ inputs.collect }}
+        BENCHPUB_INPUT_BUDGET: ${{ inputs.budget }}
+        BENCHPUB_INPUT_THRESHOLDS: ${{ inputs.thresholds }}
+        BENCHPUB_INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        BENCHPUB_INPUT_KEY: ${{ inputs.key }}
+        BENCHPUB_INPUT_MACHINE: ${{ inputs.machine }}
+        BENCHPUB_INPUT_BRANCH: ${{ inputs.branch }}
+        BENCHPUB_INPUT_DIR: ${{ inputs.dir }}
+        BENCHPUB_INPUT_MATRIX: ${{ toJSON(matrix) }}
+        BENCHPUB_INPUT_TOKEN: ${{ inputs.token }}
+      run: exec benchpub action

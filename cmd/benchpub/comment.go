@@ -82,15 +82,20 @@ func (a *app) readAnalysis(path string) (*schemas.Analysis, error) {
 	return analysis, json.Unmarshal(data, analysis)
 }
 
-func (a *app) comment(ctx context.Context, job github.Job, analysis *schemas.Analysis, f commentFlags) (err error) {
-	client := &github.Client{
-		API:   strings.TrimRight(cmp.Or(f.api, os.Getenv("GITHUB_API_URL"), "https://api.github.com"), "/"),
-		Token: strings.TrimSpace(cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN"))),
+// githubClient speaks to the API at an address or, by default, the job's.
+func (a *app) githubClient(api, token string) *github.Client {
+	return &github.Client{
+		API:   strings.TrimRight(cmp.Or(api, os.Getenv("GITHUB_API_URL"), "https://api.github.com"), "/"),
+		Token: strings.TrimSpace(token),
 		Wait: func(pause time.Duration, reason error) {
 			a.warn(fmt.Sprintf("%v; trying again in %s", reason, pause.Round(time.Second)))
 			time.Sleep(pause)
 		},
 	}
+}
+
+func (a *app) comment(ctx context.Context, job github.Job, analysis *schemas.Analysis, f commentFlags) (err error) {
+	client := a.githubClient(f.api, cmp.Or(os.Getenv("GITHUB_TOKEN"), os.Getenv("GH_TOKEN")))
 	thread := &f.thread
 	thread.Repository = cmp.Or(thread.Repository, os.Getenv("GITHUB_REPOSITORY"))
 	if client.Token == "" {

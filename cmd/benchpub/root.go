@@ -13,8 +13,8 @@ import (
 	"benchpub/internal/suggest"
 )
 
-// version is set by the linker in release builds.
-var version string
+// The linker sets these in release builds. Repository is benchpub's own on GitHub, as OWNER/NAME.
+var version, repository string
 
 func rootCommand(a *app) *cobra.Command {
 	root := &cobra.Command{
@@ -69,6 +69,7 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 		commentCommand(a),
 		pruneCommand(a),
 	)
+	root.AddCommand(actionCommand(a))
 	return root
 }
 

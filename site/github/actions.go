@@ -7,8 +7,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"benchpub/schemas"
 	"benchpub/site/markdown"
 	"benchpub/site/text"
@@ -29,19 +27,6 @@ type Job struct {
 	Getenv func(string) string
 	// Log is where the runner reads commands.
 	Log io.Writer
-}
-
-// TriggeringHead returns the head of the workflow that set off a workflow_run
-// job. It comes from GitHub, so a fork cannot choose where the comment goes.
-func (j Job) TriggeringHead() (head Head, found bool) {
-	var event struct {
-		Run Head `json:"workflow_run"`
-	}
-	payload, err := os.ReadFile(j.Getenv("GITHUB_EVENT_PATH"))
-	if err != nil || json.Unmarshal(payload, &event) != nil {
-		return head, false
-	}
-	return event.Run, event.Run.SHA != ""
 }
 
 // RunURL returns the page that shows the job's summary.

@@ -40,7 +40,9 @@ func TestPushPassesOverGitLabsJobToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer clone.Close()
-	edit := func() (string, error) { return "Add a page", write(filepath.Join(clone.Site(), "index.html"), []byte("page")) }
+	edit := func() (string, error) {
+		return "Add a page", write(filepath.Join(clone.Site(), "index.html"), []byte("page"))
+	}
 	if _, err := clone.Update(t.Context(), false, edit); err != nil {
 		t.Fatal(err)
 	}

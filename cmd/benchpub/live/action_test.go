@@ -3,164 +3,236 @@
 package live
 
 import (
+	"crypto/sha256"
 	"fmt"
-	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/go-json-experiment/json"
 
 	"benchpub/internal/testkit"
-	"benchpub/internal/testkit/fakegithub"
+	"benchpub/schemas"
 )
 
-type compositeAction struct {
-	Inputs map[string]struct{ Default string }
-	Runs   struct {
-		Steps []struct {
-			ID, Name, If, Run string
-			Env               map[string]string
-		}
-	}
-}
+// commit stores a Go benchmark that hashes this many bytes, and fails if it can see the action's token.
+func (r *runner) commit(bytes int) string {
+	testkit.WriteFile(r.t, r.work, "go.mod", "module hashing\n\ngo 1.24\n")
+	testkit.WriteFile(r.t, r.work, "size.go", fmt.Sprintf("package work\n\nconst size = %d\n", bytes))
+	testkit.WriteFile(r.t, r.work, "work_test.go", `package work
 
-// runner plays action.yml's shell steps as GitHub's runner would.
-type runner struct {
-	t          *testing.T
-	action     compositeAction
-	work, temp string
-	api        string
-}
-
-// job returns the exit code of the step that failed, or zero, and the context that the steps left.
-func (r *runner) job(ref, baseRef string, inputs map[string]string) (int, map[string]string) {
-	context := map[string]string{"github.base_ref": baseRef, "github.event.repository.default_branch": "main"}
-	for name, input := range r.action.Inputs {
-		context["inputs."+name] = strings.ReplaceAll(input.Default, "${{ github.token }}", fakegithub.Token)
-	}
-	maps.Copy(context, inputs)
-	os.RemoveAll(filepath.Join(r.temp, "benchpub-results"))
-	pathFile := testkit.WriteFile(r.t, r.temp, "path", "")
-	for _, step := range r.action.Runs.Steps {
-		if strings.Contains(step.Run, "${{") {
-			r.t.Errorf("step %q interpolates into its script", step.Name)
-		}
-		if step.Run == "" || !holds(step.If, context) {
-			continue
-		}
-		added, _ := os.ReadFile(pathFile)
-		outputs := testkit.WriteFile(r.t, r.temp, "outputs", "")
-		cmd := exec.Command("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step.Run)
-		cmd.Dir, cmd.Env = r.work, append(os.Environ(),
-			"PATH="+strings.ReplaceAll(string(added), "\n", ":")+os.Getenv("PATH"), "RUNNER_TEMP="+r.temp, "GITHUB_PATH="+pathFile,
-			"GITHUB_OUTPUT="+outputs, "GITHUB_ACTION_PATH="+testkit.Root(), "GITHUB_ACTIONS=true", "GITHUB_API_URL="+r.api, "GITHUB_REPOSITORY=o/r",
-			"GITHUB_REF="+ref, "GITHUB_REF_NAME="+strings.SplitN(ref, "/", 3)[2], "GITHUB_BASE_REF="+baseRef, "GITHUB_EVENT_PATH=",
-			"GITHUB_SHA="+testkit.Git(r.t, r.work, "rev-parse", "HEAD"), "GITHUB_STEP_SUMMARY="+filepath.Join(r.temp, "summary.md"))
-		for name, expression := range step.Env {
-			cmd.Env = append(cmd.Env, name+"="+context[strings.Trim(expression, "${ }")])
-		}
-		result := testkit.Exec(r.t, cmd)
-		r.t.Logf("%s, %s: %s%s", ref, step.Name, result.Stdout, result.Stderr)
-		written, _ := os.ReadFile(outputs)
-		for line := range strings.Lines(string(written)) {
-			name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
-			context["steps."+step.ID+".outputs."+name] = value
-		}
-		if result.Code != 0 {
-			return result.Code, context
-		}
-	}
-	return 0, context
-}
-
-// holds evaluates comparisons joined by &&, which is all that the action's conditions use.
-func holds(condition string, context map[string]string) bool {
-	for _, match := range regexp.MustCompile(`(\S+) ([!=])= '([^']*)'`).FindAllStringSubmatch(condition, -1) {
-		if (context[match[1]] == match[3]) != (match[2] == "=") {
-			return false
-		}
-	}
-	return true
-}
-
-// commit stores a Go benchmark that does this much work, and runs it as a workflow would.
-func (r *runner) commit(work int) {
-	testkit.WriteFile(r.t, r.work, "work_test.go", fmt.Sprintf(`package work
-
-import ("crypto/sha256"; "testing")
+import ("crypto/sha256"; "os"; "strings"; "testing")
 
 func BenchmarkHash(b *testing.B) {
-	data := make([]byte, %d)
+	if strings.Contains(strings.Join(os.Environ(), " "), "ghs_") { b.Fatal("the token is in the environment") }
+	data := make([]byte, size)
 	for b.Loop() { sha256.Sum256(data) }
 }
-`, work))
-	testkit.Git(r.t, r.work, "add", "go.mod", "work_test.go")
-	testkit.Git(r.t, r.work, "commit", "-qm", fmt.Sprint("hash ", work))
-	cmd := exec.Command("go", "test", "-bench", ".", "-benchtime", "20ms", "-count", "10")
-	cmd.Dir = r.work
-	testkit.WriteFile(r.t, r.work, "my results; $(false).txt", testkit.Exec(r.t, cmd).Stdout)
+`)
+	testkit.Git(r.t, r.work, "add", ".")
+	testkit.Git(r.t, r.work, "commit", "-q", "--allow-empty", "-m", fmt.Sprint("hash ", bytes))
+	return testkit.Git(r.t, r.work, "rev-parse", "HEAD")
 }
 
-func TestActionThroughAMergeAPullRequestAndATag(t *testing.T) {
-	testkit.Tool(t, "jq")
-	github, bare := fakegithub.Start(t), t.TempDir()
-	r := &runner{t: t, work: t.TempDir(), temp: t.TempDir(), api: github.API}
-	definition, _ := os.ReadFile(filepath.Join(testkit.Root(), "action.yml"))
-	if err := yaml.Unmarshal(definition, &r.action); err != nil {
-		t.Fatal(err)
+func (r *runner) release(name string) (release schemas.Release) {
+	r.t.Helper()
+	if err := json.Unmarshal([]byte(testkit.Git(r.t, r.bare, "show", "gh-pages:bench/releases/"+name+"/release.json")), &release); err != nil {
+		r.t.Fatal(err)
 	}
-	testkit.Git(t, bare, "init", "-q", "--bare")
-	testkit.Git(t, r.work, "init", "-q", "-b", "main")
-	testkit.Git(t, r.work, "remote", "add", "origin", bare)
-	testkit.WriteFile(t, r.work, "go.mod", "module hashing\n\ngo 1.24\n")
-	file := map[string]string{"inputs.input": "my results; $(false).txt"}
-	expect := func(what string, code int, verdict, ref, base string, inputs map[string]string) {
+	return release
+}
+
+func TestActionChecksAMatrixFromItsFirstMergeToATag(t *testing.T) {
+	r := newRunner(t)
+	// bothLegs runs the job with each key, and returns the commit that they measured against.
+	bothLegs := func(what string, code int, verdict string, e event) (base string) {
 		t.Helper()
-		if got, context := r.job(ref, base, inputs); got != code || context["steps.report.outputs.verdict"] != verdict {
-			t.Fatalf("%s: exit %d with verdict %q, want %d and %q", what, got, context["steps.report.outputs.verdict"], code, verdict)
+		for _, key := range []string{"plain", "purego"} {
+			inputs := map[string]string{"key": key, "budget": "50", "check": "--benchtime=10ms\n--max-time=20s\n--build-flag=-tags=" + key}
+			var analysis schemas.Analysis
+			cells, _ := os.ReadFile(r.expect(what, code, verdict, e, inputs, nil).outputs["cells"])
+			if err := json.Unmarshal(cells, &analysis); err != nil {
+				t.Fatal(err)
+			}
+			base = analysis.Baseline.Commit
 		}
+		return base
+	}
+	const quiet = "pass|advisory"
+	first := r.commit(1000)
+	bothLegs("the first commit", 0, quiet, push("refs/heads/main"))
+	r.github.PagesBranch = "gh-pages"
+	bothLegs("a first tag", 0, quiet, push("refs/tags/v1.0.0"))
+
+	testkit.Git(t, r.work, "checkout", "-q", "--detach")
+	r.commit(1000)
+	bothLegs("an empty pull request", 0, "pass", pullRequest())
+	slow := r.commit(20_000)
+	bothLegs("a slow pull request", 1, "regressed", pullRequest())
+	bodies := r.github.Bodies()
+	if len(bodies) != 2 || !strings.Contains(bodies[0], "(plain)") || !strings.Contains(bodies[1], "(purego)") || !strings.Contains(bodies[1], "slower") {
+		t.Errorf("comments: %q", bodies)
+	}
+	published := testkit.Git(t, r.bare, "rev-parse", "gh-pages")
+	bothLegs("a merge queue", 1, "regressed", mergeQueue(first))
+	if testkit.Git(t, r.bare, "rev-parse", "gh-pages") != published || !slices.Equal(r.github.Bodies(), bodies) {
+		t.Error("the merge queue published or commented")
 	}
 
+	// The slow commit is merged with one after it, so the last published commit is not the parent.
+	r.commit(20_000)
+	if base := bothLegs("a merge", 0, "regressed", push("refs/heads/main")); base != first {
+		t.Errorf("the merge was measured against %s, want %s and not %s", base, first, slow)
+	}
+	r.commit(20_000)
+	if base := bothLegs("a second tag", 0, "regressed", push("refs/tags/v1.1.0")); base != first {
+		t.Errorf("the tag was measured against %s, want the last release's %s", base, first)
+	}
+	if release := r.release("v1.1.0"); release.Verdict != schemas.VerdictRegressed || release.Previous != "v1.0.0" || len(release.Runs) != 2 {
+		t.Errorf("the second release is %+v", release)
+	}
+	if r.github.Builds() != 6 {
+		t.Errorf("%d Pages builds were asked for, want one for each job that published once there was a site", r.github.Builds())
+	}
+}
+
+func TestActionTakesResultFilesAndCollectsArguments(t *testing.T) {
+	r := newRunner(t)
+	file := map[string]string{"input": "my results; $(false).*"}
+	measure := func(dir string) {
+		cmd := exec.Command("go", "test", "-bench", ".", "-benchtime", "20ms", "-count", "10")
+		cmd.Dir = dir
+		testkit.WriteFile(t, dir, "my results; $(false).txt", testkit.Exec(t, cmd).Stdout)
+	}
 	r.commit(1000)
 	testkit.Git(t, r.work, "push", "-q", "origin", "main")
-	expect("a pull request before any baseline", 0, "", "refs/pull/7/merge", "main", file)
-	expect("a merge", 0, "", "refs/heads/main", "", file)
-	expect("a first tag", 0, "", "refs/tags/v1.0.0", "", file)
+	r.expect("a pull request before any baseline", 0, "", pullRequest(), file, measure)
+	if end := r.expect("a merge", 0, "", push("refs/heads/main"), file, measure); !strings.Contains(end.log, "under Pages") {
+		t.Errorf("the first merge does not say how to serve the site: %s", end.log)
+	}
+	r.expect("another branch", 0, "", push("refs/heads/topic"), file, measure)
+	r.expect("a first tag", 0, "", push("refs/tags/v1.0.0"), file, measure)
 
 	testkit.Git(t, r.work, "checkout", "-q", "--detach")
 	r.commit(20_000)
-	expect("a slower pull request", 1, "regressed", "refs/pull/7/merge", "main", file)
-	expect("the same, interleaved", 1, "regressed", "refs/pull/7/merge", "main", map[string]string{"inputs.collect": "gotest\n--base=origin/main\n--benchtime=20ms\n./...\n"})
-	if bodies := github.Bodies(); len(bodies) != 1 || !strings.Contains(bodies[0], "Hash") {
+	r.expect("a slower pull request", 1, "regressed", pullRequest(), file, measure)
+	r.expect("the same, interleaved", 1, "regressed", pullRequest(), map[string]string{"collect": "gotest\n--base=origin/main\n--benchtime=20ms\n./...\n"}, nil)
+	r.expect("the same, as a command", 1, "regressed", pullRequest(),
+		map[string]string{"build": "go test -c -o bench.test", "command": "./bench.test -test.bench . -test.benchtime 20ms"}, nil)
+	if bodies := r.github.Bodies(); len(bodies) != 1 || !strings.Contains(bodies[0], "Hash") {
 		t.Errorf("comments: %q", bodies)
 	}
-
-	expect("a second tag", 0, "", "refs/tags/v1.1.0", "", file)
-	if release := testkit.Git(t, bare, "show", "gh-pages:bench/releases/v1.1.0/release.json"); !strings.Contains(release, `"regressed"`) || !strings.Contains(release, `"v1.0.0"`) {
-		t.Errorf("the second release is %s", release)
+	r.expect("a second tag", 0, "", push("refs/tags/v1.1.0"), file, measure)
+	if release := r.release("v1.1.0"); release.Verdict != schemas.VerdictRegressed || release.Previous != "v1.0.0" {
+		t.Errorf("the second release is %+v", release)
 	}
 }
 
-func TestExampleWorkflowsPassActionlint(t *testing.T) {
-	files, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "workflows", "*.yml"))
+// install runs the action's first step from a copy of its files in actionPath, and returns its exit code and outputs.
+func install(t *testing.T, actionPath, temp string, environment ...string) (int, string) {
+	outputs := testkit.WriteFile(t, temp, "outputs", "")
+	cmd := exec.Command("bash", filepath.Join(testkit.Root(), "site", "action", "install.sh"), "download")
+	cmd.Env = slices.Concat(os.Environ(), environment, []string{
+		"GITHUB_ACTION_PATH=" + actionPath, "RUNNER_TEMP=" + temp, "GITHUB_OUTPUT=" + outputs, "RUNNER_OS=macOS", "RUNNER_ARCH=ARM64", "no_proxy=127.0.0.1",
+	})
+	code := testkit.Exec(t, cmd).Code
+	written, _ := os.ReadFile(outputs)
+	return code, string(written)
+}
+
+func actionSource(t *testing.T, dir string) string {
+	for _, name := range []string{"go.mod", "go.sum", "cmd/a", "collect/a", "content/a", "internal/a", "schemas/a", "site/a b", "templates/a", "transform/a"} {
+		testkit.WriteFile(t, dir, name, name)
+	}
+	return dir
+}
+
+func TestActionTakesOnlyAReleaseThatMatchesItsChecksum(t *testing.T) {
+	testkit.Tool(t, "curl")
+	served := t.TempDir()
+	for _, tag := range []string{"v1.0.0", "v1.0.1"} {
+		dir := filepath.Join(served, "o/benchpub/releases/download", tag)
+		testkit.WriteFile(t, dir, "benchpub_darwin_arm64/benchpub", "released")
+		testkit.Exec(t, exec.Command("tar", "-C", dir, "-czf", dir+"/benchpub_darwin_arm64.tar.gz", "benchpub_darwin_arm64"))
+		archive, _ := os.ReadFile(dir + "/benchpub_darwin_arm64.tar.gz")
+		if tag == "v1.0.1" {
+			archive = []byte("another")
+		}
+		testkit.WriteFile(t, dir, "SHA256SUMS", fmt.Sprintf("%x  benchpub_darwin_arm64.tar.gz\n", sha256.Sum256(archive)))
+	}
+	server := httptest.NewServer(http.FileServer(http.Dir(served)))
+	defer server.Close()
+	for ref, want := range map[string]struct {
+		code              int
+		downloads, builds bool
+	}{"v1.0.0": {0, true, false}, "v1.0.1": {1, false, false}, "main": {0, false, true}} {
+		temp := t.TempDir()
+		code, outputs := install(t, actionSource(t, filepath.Join(t.TempDir(), "_actions/o/benchpub", ref)), temp, "GITHUB_SERVER_URL="+server.URL)
+		binary, _ := os.ReadFile(filepath.Join(temp, "benchpub-bin", "benchpub"))
+		if code != want.code || (string(binary) == "released") != want.downloads || strings.Contains(outputs, "source-hash=") != want.builds {
+			t.Errorf("%s: exit %d, binary %q, outputs %q", ref, code, binary, outputs)
+		}
+	}
+}
+
+func TestActionsCacheKeyFollowsItsSourceInASubfolder(t *testing.T) {
+	top := t.TempDir()
+	testkit.Git(t, top, "init", "-q")
+	dir := actionSource(t, filepath.Join(top, "benchpub"))
+	_, before := install(t, dir, t.TempDir())
+	testkit.WriteFile(t, dir, "site/a b", "changed")
+	_, after := install(t, dir, t.TempDir(), "PATH="+toolsAlone(t, "bash", "find", "sort", "xargs", "cksum", "sha256sum", "cut"))
+	hash, lacksGo := strings.CutSuffix(after, "lacks-go=true\n")
+	if !strings.HasPrefix(hash, "source-hash=") || hash == before || !lacksGo || strings.Contains(before, "lacks-go") {
+		t.Errorf("outputs before: %q; after a change, and without Go: %q", before, after)
+	}
+}
+
+// toolsAlone returns a PATH that has only the named programs.
+func toolsAlone(t *testing.T, names ...string) string {
+	dir := t.TempDir()
+	for _, name := range names {
+		if err := os.Symlink(testkit.Tool(t, name), filepath.Join(dir, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func TestWorkflowsPassActionlint(t *testing.T) {
+	examples, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "workflows", "*.yml"))
+	files := append(examples, filepath.Join(testkit.Root(), ".github", "workflows", "release.yml"))
+	// What init writes for a project with several harnesses, in a subfolder.
+	project := t.TempDir()
+	testkit.Git(t, project, "init", "-q", "-b", "trunk")
+	for name, content := range map[string]string{
+		"go.mod": "module m\n", "a_test.go": "func BenchmarkA(", "requirements.txt": "", "test_a.py": "def test_a(benchmark):\n",
+		"package.json": `{"devDependencies": {"vitest": "4"}}`, "a.bench.js": "import { bench } from 'vitest'\nbench('a', () => {})\n",
+	} {
+		testkit.WriteFile(t, project, "my lib/"+name, content)
+	}
+	testkit.Run(t, project, 0, "init", "my lib")
+	written := filepath.Join(project, ".github", "workflows", "benchmarks.yml")
+	if text, _ := os.ReadFile(written); strings.Count(string(text), "OWNER/benchpub@main") != 3 || !strings.Contains(string(text), `["trunk"]`) {
+		t.Errorf("init wrote\n%s", text)
+	}
 	// Pointed at the action itself, actionlint also checks the names of its inputs and outputs.
 	dir := t.TempDir()
 	testkit.Git(t, dir, "init", "-q")
-	for _, file := range append(files, filepath.Join(testkit.Root(), "action.yml")) {
+	for i, file := range append(files, written) {
 		text, _ := os.ReadFile(file)
-		folder := ".github/workflows"
-		if filepath.Base(file) == "action.yml" {
-			folder = "benchpub"
-		}
-		testkit.WriteFile(t, dir, filepath.Join(folder, filepath.Base(file)), strings.ReplaceAll(string(text), "OWNER/benchpub@main", "./benchpub"))
+		testkit.WriteFile(t, dir, fmt.Sprintf(".github/workflows/%d-%s", i, filepath.Base(file)), strings.ReplaceAll(string(text), "OWNER/benchpub@main", "./benchpub"))
 	}
+	definition, _ := os.ReadFile(filepath.Join(testkit.Root(), "action.yml"))
+	testkit.WriteFile(t, dir, "benchpub/action.yml", string(definition))
 	cmd := exec.Command(testkit.Tool(t, "actionlint"))
 	cmd.Dir = dir
-	if result := testkit.Exec(t, cmd); result.Code != 0 || len(files) == 0 {
+	if result := testkit.Exec(t, cmd); result.Code != 0 || len(examples) == 0 {
 		t.Errorf("%d workflows: %s%s", len(files), result.Stdout, result.Stderr)
 	}
 }

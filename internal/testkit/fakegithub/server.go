@@ -1,5 +1,5 @@
 // Package fakegithub is a loopback server that follows GitHub's documented
-// behaviour for the comments of pull request 7 in the repository o/r.
+// behaviour for the repository o/r: its Pages site, and the comments of pull request 7.
 package fakegithub
 
 import (
@@ -30,10 +30,13 @@ type Server struct {
 	PagesAt string
 	// HeadSHA is where the pull request's branch, fork:topic, now is.
 	HeadSHA string
+	// PagesBranch is the branch that the repository's site is served from, if it has one.
+	PagesBranch string
 
 	mu       sync.Mutex
 	comments []object
 	requests int
+	builds   int
 }
 
 // Refusal is an error reply.
@@ -55,6 +58,8 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("GET /api/v3/repos/o/r/issues/7/comments", s.list)
 	mux.HandleFunc("POST /api/v3/repos/o/r/issues/7/comments", s.write)
 	mux.HandleFunc("PATCH /api/v3/repos/o/r/issues/comments/{id}", s.write)
+	mux.HandleFunc("GET /api/v3/repos/o/r/pages", s.pages)
+	mux.HandleFunc("POST /api/v3/repos/o/r/pages/builds", s.pages)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -93,6 +98,25 @@ func (s *Server) Requests() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.requests
+}
+
+// Builds counts the Pages builds that were asked for.
+func (s *Server) Builds() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.builds
+}
+
+func (s *Server) pages(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case s.PagesBranch == "":
+		reply(w, http.StatusNotFound, object{"message": "Not Found"})
+	case r.Method == http.MethodPost:
+		s.builds++
+		reply(w, http.StatusCreated, object{"status": "queued"})
+	default:
+		reply(w, http.StatusOK, object{"html_url": "https://o.github.example/r/", "build_type": "legacy", "source": object{"branch": s.PagesBranch}})
+	}
 }
 
 func reply(w http.ResponseWriter, code int, body any) {

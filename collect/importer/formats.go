@@ -54,15 +54,28 @@ func formats() []format {
 		{name: "go", read: gobench.ReadText, line: gobench.IsLine, hint: gobench.IsBuildFailure},
 		{name: "cargo", read: rust.ReadLog, line: rust.IsLine},
 		{name: "criterion", read: rust.ReadFolder, folder: rust.IsFolder},
-		{name: "google-benchmark", read: harness.ReadGoogle, keys: []string{"context/mhz_per_cpu+benchmarks", "benchmarks/real_time", "benchmarks/run_type"}},
+		{name: "google-benchmark", read: harness.ReadGoogle, keys: []string{
+			"context/mhz_per_cpu+benchmarks", "benchmarks/real_time", "benchmarks/run_type",
+		}},
 		{name: "google-benchmark-csv", read: harness.ReadGoogleCSV, line: harness.IsGoogleHeader},
-		{name: "pytest", read: harness.ReadPytest, keys: []string{"machine_info+benchmarks", "benchmarks/fullname+benchmarks/stats", "benchmarks/stats/median+benchmarks/stats/rounds"}},
+		{name: "google-benchmark-console", read: harness.ReadGoogleConsole, line: harness.IsGoogleConsole},
+		{name: "pytest", read: harness.ReadPytest, keys: []string{
+			"machine_info+benchmarks", "benchmarks/fullname+benchmarks/stats", "benchmarks/stats/median+benchmarks/stats/rounds",
+		}},
+		{name: "pytest-csv", read: harness.ReadPytestCSV, line: harness.IsPytestHeader},
 		{name: "jmh", read: harness.ReadJMH, keys: []string{"jmhVersion", "primaryMetric"}},
-		{name: "hyperfine", read: harness.ReadHyperfine, keys: []string{"results/command"}},
+		{name: "jmh-csv", read: harness.ReadJMHCSV, line: harness.IsJMHHeader},
+		{name: "jmh-console", read: harness.ReadJMHConsole, line: harness.IsJMHConsole},
+		{name: "hyperfine", read: harness.ReadHyperfine, keys: []string{"results/command", "metadata/hyperfine_version"}},
 		{name: "hyperfine-targets", read: harness.ReadHyperfineTargets},
 		{name: "hyperfine-csv", read: harness.ReadHyperfineCSV, line: harness.IsHyperfineHeader},
+		{name: "hyperfine-markdown", read: harness.ReadHyperfineMarkdown, line: harness.IsHyperfineMarkdown},
 		{name: "benchmarkdotnet", read: harness.ReadDotNet, keys: []string{"HostEnvironmentInfo", "Benchmarks/Statistics"}},
-		{name: "k6", read: harness.ReadK6, keys: []string{"root_group", "metrics/iterations", "metrics/iteration_duration", "metrics/http_req_duration"}},
+		{name: "benchmarkdotnet-csv", read: harness.ReadDotNetCSV, line: harness.IsDotNetCSV},
+		{name: "benchmarkdotnet-markdown", read: harness.ReadDotNetMarkdown, line: harness.IsDotNetMarkdown},
+		{name: "k6", read: harness.ReadK6, keys: []string{
+			"root_group", "metrics/iterations", "metrics/iteration_duration", "metrics/http_req_duration",
+		}},
 		{name: "vitest", read: js.ReadVitest, keys: []string{"files/filepath+files/groups", "testResults/assertionResults"}},
 		{name: "tinybench", read: js.ReadTinybench, keys: []string{"Task name", "Task Name", "result/period", "result/state+result/runtime"}},
 		{name: "tinybench-table", read: js.ReadTinybenchTable, line: js.IsTinybenchHeader},
@@ -99,7 +112,9 @@ func formats() []format {
 		{name: "trainmarks", read: upstream.ReadTrainmarks, keys: []string{"framework+operation"}},
 		{name: "vector-bench", read: upstream.ReadVectorBench, keys: []string{"engine+phase"}, folder: upstream.IsVectorBench},
 		{name: "ann-benchmarks", read: upstream.ReadANN, line: upstream.IsANNHeader},
-		{name: "gp-bench", read: upstream.ReadGPBench, keys: []string{"recall/mrr", "recall/recall_at_10", "pathfinding/success_rate", "throughput/ops_per_sec"}},
+		{name: "gp-bench", read: upstream.ReadGPBench, keys: []string{
+			"recall/mrr", "recall/recall_at_10", "pathfinding/success_rate", "throughput/ops_per_sec",
+		}},
 	}
 }
 

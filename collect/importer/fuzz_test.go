@@ -27,6 +27,15 @@ func FuzzHyperfine(f *testing.F)        { fuzzFile(f, "hyperfine", "hyperfine") 
 func FuzzHyperfineCSV(f *testing.F)     { fuzzFile(f, "hyperfine-csv", "hyperfine-csv") }
 func FuzzHyperfineTargets(f *testing.F) { fuzzFile(f, "hyperfine-targets", "hyperfine") }
 func FuzzDotNet(f *testing.F)           { fuzzFile(f, "benchmarkdotnet", "benchmarkdotnet") }
+func FuzzGoogleConsole(f *testing.F) {
+	fuzzFile(f, "google-benchmark-console", "google-benchmark-console")
+}
+func FuzzPytestCSV(f *testing.F)        { fuzzFile(f, "pytest-csv", "pytest-csv") }
+func FuzzJMHCSV(f *testing.F)           { fuzzFile(f, "jmh-csv", "jmh-csv") }
+func FuzzJMHConsole(f *testing.F)       { fuzzFile(f, "jmh-console", "jmh-console") }
+func FuzzHyperfineMD(f *testing.F)      { fuzzFile(f, "hyperfine-markdown", "hyperfine-markdown") }
+func FuzzDotNetCSV(f *testing.F)        { fuzzFile(f, "benchmarkdotnet-csv", "benchmarkdotnet-csv") }
+func FuzzDotNetMD(f *testing.F)         { fuzzFile(f, "benchmarkdotnet-markdown", "benchmarkdotnet-markdown") }
 func FuzzK6(f *testing.F)               { fuzzFile(f, "k6", "k6") }
 func FuzzVitest(f *testing.F)           { fuzzFile(f, "vitest", "vitest") }
 func FuzzTinybench(f *testing.F)        { fuzzFile(f, "tinybench", "tinybench") }

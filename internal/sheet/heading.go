@@ -15,13 +15,33 @@ const ParamPrefix = "param:"
 // Missing is the cell of a round that failed. An empty cell is no round at all.
 const Missing = "null"
 
-// fixedColumns come before the parameters and metrics, in this order.
-func fixedColumns() []string {
-	return []string{"run", "suite", "target", "case", "round", "at", "digest"}
+// StatusOf heads the column that gives, in a row with a status, the metric that has no result.
+const StatusOf = "status_of"
+
+// FlagSuffix follows "exact", "context" or "paired" in the heading of a column that lists the row's
+// metrics of that kind. It is there for metrics whose records differ, so that their heading cannot say.
+const FlagSuffix = "_metrics"
+
+const listSeparator = "; "
+
+// Lists reports whether a cell of such a column has the metric.
+func Lists(cell, metric string) bool {
+	return cell != "" && strings.Contains(listSeparator+cell+listSeparator, listSeparator+metric+listSeparator)
 }
 
+var flagNames = [...]string{"exact", "context", "paired"}
+
+// leadingColumns come before the parameters and metrics, and trailingColumns after them.
+var (
+	leadingColumns  = [...]string{"run", "suite", "target", "case", "round", "at", "digest"}
+	trailingColumns = [...]string{"status", StatusOf, "reason", "exact" + FlagSuffix, "context" + FlagSuffix, "paired" + FlagSuffix}
+)
+
 // IsFixed reports whether a heading is that of a column other than a parameter or metric.
-func IsFixed(heading string) bool { return slices.Contains(fixedColumns(), strings.ToLower(heading)) }
+func IsFixed(heading string) bool {
+	heading = strings.ToLower(heading)
+	return slices.Contains(leadingColumns[:], heading) || slices.Contains(trailingColumns[:], heading)
+}
 
 // Metric is what a metric's heading says, as in "time (s, lower)" or "allocs (count, lower, exact)".
 type Metric struct {
@@ -30,16 +50,15 @@ type Metric struct {
 	Exact, Context, Paired bool
 }
 
-func (m *Metric) flags() map[string]*bool {
-	return map[string]*bool{"exact": &m.Exact, "context": &m.Context, "paired": &m.Paired}
-}
+// flags are in the order of flagNames.
+func (m *Metric) flags() [3]*bool { return [...]*bool{&m.Exact, &m.Context, &m.Paired} }
 
 // Heading spells the metric as a column's heading.
 func (m Metric) Heading() string {
 	parts := []string{m.Unit, string(m.Better)}
-	for _, name := range []string{"exact", "context", "paired"} {
-		if *m.flags()[name] {
-			parts = append(parts, name)
+	for i, flag := range m.flags() {
+		if *flag {
+			parts = append(parts, flagNames[i])
 		}
 	}
 	return m.Name + " (" + strings.Join(parts, ", ") + ")"
@@ -54,8 +73,9 @@ func ParseHeading(heading string) (m Metric, ok bool) {
 			return m, false
 		}
 		word := strings.ToLower(rest[comma+2:])
-		if rest = rest[:comma]; m.flags()[word] != nil {
-			*m.flags()[word] = true
+		rest = rest[:comma]
+		if i := slices.Index(flagNames[:], word); i >= 0 {
+			*m.flags()[i] = true
 		} else if m.Better.UnmarshalText([]byte(word)) != nil {
 			return m, false
 		}

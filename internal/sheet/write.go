@@ -12,8 +12,8 @@ import (
 	"benchpub/schemas"
 )
 
-// Write prints records as CSV: a column per parameter and metric, and a row per
-// target, case, parameter set and round. A status other than ok has a row with no round.
+// Write prints records as CSV: a column per parameter and metric, and a row per target, case,
+// parameter set and round. A status other than ok has a row with no round, so a metric's column holds only numbers.
 func Write(w io.Writer, records []schemas.Record) error {
 	t := newTable(records)
 	out := csv.NewWriter(w)
@@ -26,9 +26,10 @@ func Write(w io.Writer, records []schemas.Record) error {
 }
 
 type table struct {
-	fixed, params []string
-	metrics       []Metric
-	column        map[Metric]int
+	leading, params, trailing []string
+	// metrics have the flags that all their records share.
+	metrics []Metric
+	column  map[Metric]int
 	// A group's records share their rows.
 	groups [][]*schemas.Record
 }
@@ -37,37 +38,61 @@ func metricOf(r *schemas.Record) Metric {
 	return Metric{r.Metric, r.Unit, r.Better, r.Exact, r.Context, r.Paired}
 }
 
+func columnKey(r *schemas.Record) Metric {
+	return Metric{Name: r.Metric, Unit: r.Unit, Better: r.Better}
+}
+
 func newTable(records []schemas.Record) *table {
 	t := &table{column: map[Metric]int{}}
 	params, groups := map[string]bool{}, map[[7]string]int{}
-	unused := map[string]bool{"at": true, "digest": true}
+	used := map[string]bool{"run": true, "suite": true, "target": true, "case": true, "round": true}
 	for i := range records {
 		r := &records[i]
 		for _, p := range r.Params {
 			params[p.Name] = true
 		}
-		if _, known := t.column[metricOf(r)]; !known {
-			t.column[metricOf(r)] = len(t.metrics)
-			t.metrics = append(t.metrics, metricOf(r))
-		}
+		t.addMetric(r, used)
 		key := [7]string{r.Run, r.Suite, r.Target, r.Case, r.Params.Key(), r.Digest}
 		if r.IsTimeline() {
-			key[6], unused["at"] = r.Metric, false
+			key[6], used["at"] = r.Metric, true
 		}
-		unused["digest"] = unused["digest"] && r.Digest == ""
+		if r.Digest != "" {
+			used["digest"] = true
+		}
+		if !r.OK() {
+			used["status"], used[StatusOf], used["reason"] = true, true, true
+		}
 		if _, known := groups[key]; !known {
 			groups[key] = len(t.groups)
 			t.groups = append(t.groups, nil)
 		}
 		t.groups[groups[key]] = append(t.groups[groups[key]], r)
 	}
-	t.fixed = slices.DeleteFunc(fixedColumns(), func(name string) bool { return unused[name] })
+	unused := func(name string) bool { return !used[name] }
+	t.leading = slices.DeleteFunc(slices.Clone(leadingColumns[:]), unused)
+	t.trailing = slices.DeleteFunc(slices.Clone(trailingColumns[:]), unused)
 	t.params = slices.Sorted(maps.Keys(params))
 	return t
 }
 
+// addMetric gives a record's metric a column, and marks as used the columns of the flags in which it differs from others there.
+func (t *table) addMetric(r *schemas.Record, used map[string]bool) {
+	own := metricOf(r)
+	column, known := t.column[columnKey(r)]
+	if !known {
+		t.column[columnKey(r)] = len(t.metrics)
+		t.metrics = append(t.metrics, own)
+		return
+	}
+	for i, shared := range t.metrics[column].flags() {
+		if *shared != *own.flags()[i] {
+			*shared, used[flagNames[i]+FlagSuffix] = false, true
+		}
+	}
+}
+
 func (t *table) headings() []string {
-	headings := slices.Clone(t.fixed)
+	headings := slices.Clone(t.leading)
 	for _, name := range t.params {
 		if IsFixed(name) || strings.ContainsAny(name, "(:") {
 			name = ParamPrefix + name
@@ -77,27 +102,26 @@ func (t *table) headings() []string {
 	for _, metric := range t.metrics {
 		headings = append(headings, Escape(metric.Heading()))
 	}
-	return headings
+	return append(headings, t.trailing...)
 }
 
 func (t *table) writeGroup(out *csv.Writer, group []*schemas.Record) {
 	row := t.startRow(group[0])
-	cells := row[len(row)-len(t.metrics):]
-	rounds, failed, columns := 0, false, make([]int, len(group))
+	cells, trailing := row[len(t.leading)+len(t.params):][:len(t.metrics)], row[len(row)-len(t.trailing):]
+	rounds, columns := 0, make([]int, len(group))
 	for i, r := range group {
-		rounds, columns[i] = max(rounds, len(r.Values)), t.column[metricOf(r)]
+		rounds, columns[i] = max(rounds, len(r.Values)), t.column[columnKey(r)]
 		if !r.OK() {
-			failed = true
-			cells[columns[i]] = strings.TrimSuffix(string(r.Status)+": "+r.Detail().Reason, ": ")
+			fill(trailing, t.trailing, map[string]string{"status": string(r.Status), StatusOf: metricOf(r).Heading(), "reason": r.Detail().Reason})
+			_ = out.Write(row)
 		}
 	}
-	if failed {
-		_ = out.Write(row)
-	}
-	at, roundColumn := group[0].Detail().At, slices.Index(t.fixed, "round")
+	fill(trailing, t.trailing, t.listFlags(group, columns))
+	at, roundColumn := group[0].Detail().At, slices.Index(t.leading, "round")
 	for round := range rounds {
-		if clear(cells); round < len(at) {
-			row[slices.Index(t.fixed, "at")] = number(at[round])
+		clear(cells)
+		if round < len(at) {
+			row[slices.Index(t.leading, "at")] = number(at[round])
 		}
 		row[roundColumn] = strconv.Itoa(round + 1)
 		for i, r := range group {
@@ -109,22 +133,46 @@ func (t *table) writeGroup(out *csv.Writer, group []*schemas.Record) {
 	}
 }
 
-// startRow fills in the cells that all rows of a group share.
-func (t *table) startRow(r *schemas.Record) []string {
-	row := make([]string, len(t.fixed)+len(t.params)+len(t.metrics))
-	texts := map[string]string{"run": r.Run, "suite": r.Suite, "target": r.Target, "case": r.Case, "digest": r.Digest}
-	for i, name := range t.fixed {
-		if texts[name] != "" {
-			row[i] = Escape(texts[name])
+// listFlags names, under each flag's heading, the group's metrics that have it although their column does not.
+func (t *table) listFlags(group []*schemas.Record, columns []int) map[string]string {
+	lists := map[string]string{}
+	for i, r := range group {
+		own := metricOf(r)
+		for flag, shared := range t.metrics[columns[i]].flags() {
+			if !*own.flags()[flag] || *shared {
+				continue
+			}
+			heading := flagNames[flag] + FlagSuffix
+			if lists[heading] != "" {
+				lists[heading] += listSeparator
+			}
+			lists[heading] += r.Metric
 		}
 	}
+	return lists
+}
+
+// fill sets each cell to the text for its heading.
+func fill(cells, headings []string, texts map[string]string) {
+	for i, heading := range headings {
+		cells[i] = ""
+		if text := texts[heading]; text != "" {
+			cells[i] = Escape(text)
+		}
+	}
+}
+
+// startRow fills in the cells that all rows of a group share.
+func (t *table) startRow(r *schemas.Record) []string {
+	row := make([]string, len(t.leading)+len(t.params)+len(t.metrics)+len(t.trailing))
+	fill(row, t.leading, map[string]string{"run": r.Run, "suite": r.Suite, "target": r.Target, "case": r.Case, "digest": r.Digest})
 	for _, p := range r.Params {
 		text := p.Text()
 		if _, isText := p.Value.(string); isText {
 			text = Escape(text)
 		}
 		i, _ := slices.BinarySearch(t.params, p.Name)
-		row[len(t.fixed)+i] = text
+		row[len(t.leading)+i] = text
 	}
 	return row
 }

@@ -25,15 +25,11 @@ type bench struct {
 // better, so without a direction each entry's unit decides.
 func ReadCustom(better schemas.Direction) func(*draft.Input) error {
 	return func(in *draft.Input) error {
-		var benches []bench
-		if err := in.JSON(&benches); err != nil {
-			return err
-		}
 		run := in.NewRun(customSuite)
-		for _, b := range benches {
+		return in.JSON(new(draft.Elements(in, func(b *bench) error {
 			b.add(run.Case(b.Name, nil), b.metric(better))
-		}
-		return nil
+			return nil
+		})))
 	}
 }
 
@@ -54,6 +50,9 @@ func (b bench) add(c draft.Case, metric draft.Metric) {
 
 // margin reads a range such as 3, "± 1,200" or "±1.5%". Other text gives none.
 func (b bench) margin() float64 {
+	if b.Range == nil {
+		return schemas.Missing()
+	}
 	text, relative := strings.CutSuffix(strings.TrimLeft(draft.Text(b.Range), "±+/- "), "%")
 	margin, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
 	switch {

@@ -2,7 +2,7 @@ package action
 
 import (
 	"bytes"
-	"fmt"
+	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +45,8 @@ func ReadHistory(in *draft.Input) error {
 	}
 	shared := shareBenchmarks(file.Entries)
 	for _, set := range draft.Keys(file.Entries) {
-		for _, e := range file.Entries[set] {
+		for i, e := range file.Entries[set] {
+			file.Entries[set][i] = entry{} // its memory is free for records
 			run := in.NewRun("")
 			run.Manifest.Label, run.Manifest.StartedAt = set, e.Date.Epoch(time.Millisecond)
 			run.Manifest.Origin = e.origin(file.RepoURL)
@@ -54,6 +55,7 @@ func ReadHistory(in *draft.Input) error {
 				c.Target = set
 			}
 			run.Manifest.Suite = addBenches(c, e.Tool, e.Benches)
+			run.Close()
 		}
 	}
 	return nil
@@ -89,34 +91,33 @@ func (e entry) origin(repository string) schemas.Origin {
 	return origin
 }
 
+type nyrkioResult struct {
+	Timestamp draft.Number `json:"timestamp"`
+	Metrics   []struct {
+		Bench     bench  `json:",embed"`
+		Direction string `json:"direction"`
+	} `json:"metrics"`
+	Attributes struct {
+		Repository string `json:"git_repo"`
+		Branch     string `json:"branch"`
+		Commit     string `json:"git_commit"`
+	} `json:"attributes"`
+}
+
 // ReadNyrkio reads the array of results that Nyrkiö takes and serves. Each is a run.
 func ReadNyrkio(in *draft.Input) error {
-	var results []struct {
-		Timestamp draft.Number `json:"timestamp"`
-		Metrics   []struct {
-			Bench     bench  `json:",embed"`
-			Direction string `json:"direction"`
-		} `json:"metrics"`
-		Attributes struct {
-			Repository string `json:"git_repo"`
-			Branch     string `json:"branch"`
-			Commit     string `json:"git_commit"`
-		} `json:"attributes"`
-	}
-	if err := in.JSON(&results); err != nil {
-		return err
-	}
-	for i, result := range results {
-		run := in.NewRun(customSuite)
-		if run.Manifest.StartedAt = result.Timestamp.Epoch(time.Second); run.Manifest.StartedAt.IsZero() {
-			return fmt.Errorf("%s: %d/timestamp: needs the seconds since 1970", in.Name, i)
+	directions := map[string]schemas.Direction{"lower_is_better": schemas.Lower, "higher_is_better": schemas.Higher}
+	return in.JSON(new(draft.Elements(in, func(result *nyrkioResult) error {
+		run, from := in.NewRun(customSuite), result.Attributes
+		run.Manifest.StartedAt = result.Timestamp.Epoch(time.Second)
+		if run.Manifest.StartedAt.IsZero() {
+			return errors.New("its timestamp needs the seconds since 1970")
 		}
-		from := result.Attributes
 		run.Manifest.Origin = schemas.Origin{Commit: from.Commit, Branch: from.Branch, Repository: checkout.WebURL(from.Repository)}
 		for _, m := range result.Metrics {
-			better := map[string]schemas.Direction{"lower_is_better": schemas.Lower, "higher_is_better": schemas.Higher}[m.Direction]
-			m.Bench.add(run.Case(m.Bench.Name, nil), m.Bench.metric(better))
+			m.Bench.add(run.Case(m.Bench.Name, nil), m.Bench.metric(directions[m.Direction]))
 		}
-	}
-	return nil
+		run.Close()
+		return nil
+	})))
 }

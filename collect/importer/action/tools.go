@@ -64,17 +64,12 @@ func (b bench) jmhCase() (string, schemas.Params) {
 
 // addGoogle leaves out the aggregates, which the action stores as if they were benchmarks.
 func addGoogle(c draft.Case, benches []bench) {
-	names := map[string]bool{}
+	g := harness.NewGoogle(c)
 	for _, b := range benches {
-		names[b.Name] = true
+		iterations, _ := strconv.ParseFloat(b.extra("iterations:"), 64)
+		_ = g.Add(&harness.GoogleRow{Name: b.Name, Iterations: draft.Known(iterations), RealTime: b.Value, TimeUnit: b.Unit})
 	}
-	for _, b := range benches {
-		name, aggregate := harness.SplitAggregate(b.Name, names)
-		stands := aggregate == "median" || aggregate == "mean" && !names[name+"_median"]
-		if c.Name = name; aggregate == "" || stands && !names[name] {
-			b.add(c, draft.Unnamed(b.Unit))
-		}
-	}
+	g.Close()
 }
 
 // addGo reads a result line as the action stores it: once with all its figures

@@ -101,8 +101,13 @@ type Number struct {
 	Known bool
 }
 
-// Known makes a Number of a finite value.
-func Known(value float64) Number { return Number{value, true} }
+// Known makes a Number of a value. One that is not finite is not known.
+func Known(value float64) Number {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return Number{}
+	}
+	return Number{value, true}
+}
 
 // Value is the number, or missing.
 func (n Number) Value() float64 {
@@ -137,9 +142,7 @@ func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if err != nil {
 		return fmt.Errorf("%.40s is not a number", text)
 	}
-	if !math.IsNaN(value) && !math.IsInf(value, 0) {
-		*n = Number{value, true}
-	}
+	*n = Known(value)
 	return nil
 }
 

@@ -16,7 +16,8 @@ import (
 const suite = "graph"
 
 type syntheticReport struct {
-	Meta struct {
+	Version draft.Number `json:"schema_version"`
+	Meta    struct {
 		Label     string         `json:"label"`
 		StartedAt draft.Number   `json:"started_at_epoch_secs"`
 		Server    map[string]any `json:"server"`
@@ -33,7 +34,7 @@ type syntheticReport struct {
 		} `json:"host"`
 		Rest map[string]any `json:",embed"`
 	} `json:"meta"`
-	Operations map[string]operation `json:"operations"`
+	Operations draft.Object[operation] `json:"operations"`
 }
 
 type operation struct {
@@ -59,32 +60,43 @@ type mode struct {
 }
 
 // clock holds one clock's statistics in milliseconds.
-type clock map[string]draft.Number
+type clock struct {
+	N       draft.Number `json:"n"`
+	Removed draft.Number `json:"removed"`
+	Mean    draft.Number `json:"mean"`
+	Stddev  draft.Number `json:"stddev"`
+	Median  draft.Number `json:"median"`
+	P90     draft.Number `json:"p90"`
+	P95     draft.Number `json:"p95"`
+	P99     draft.Number `json:"p99"`
+}
 
 // ReadSynthetic reads a synthetic report, with all that its guards need.
 func ReadSynthetic(in *draft.Input) error {
 	var report syntheticReport
-	if err := in.JSON(&report); err != nil {
+	err := in.JSON(&report)
+	if report.Version.Value() > 2 {
+		return in.UnknownLayout("FalkorDB benchmark", report.Version.Text())
+	}
+	if err != nil {
 		return err
 	}
 	run := in.NewRun(suite)
 	report.describe(run)
-	for _, name := range draft.Keys(report.Operations) {
-		op := report.Operations[name]
+	return report.Operations.Each(in, func(name string, op *operation) {
 		c := draft.Case{Run: run, Target: report.Meta.Label, Name: name, Digest: op.Digest}
 		if op.Skipped != nil && op.Skipped != false {
 			c.Fail(draft.Lower("server_p50", units.Seconds), schemas.StatusUnsupported, draft.Text(op.Skipped))
-			continue
+			return
 		}
-		run.Manifest.Cases = append(run.Manifest.Cases, schemas.Case{Name: name, Query: op.Query, Policy: report.policy(name)})
+		run.Manifest.Cases = append(run.Manifest.Cases, schemas.Case{Name: name, Query: op.Query, Policy: report.policy(name, op)})
 		for _, level := range op.Levels {
 			at := c.With("concurrency", level.Concurrency.Int())
 			level.Cached.add(at.With("cache", "cached"))
 			level.Uncached.add(at.With("cache", "uncached"))
 			at.Optional(draft.Lower("compilation", "ms").AsContext(), level.Compilation.Value())
 		}
-	}
-	return nil
+	})
 }
 
 func (r *syntheticReport) describe(run *draft.Run) {
@@ -111,10 +123,10 @@ func (r *syntheticReport) describe(run *draft.Run) {
 }
 
 // policy is how an operation was measured. Sides that differ in it are not judged.
-func (r *syntheticReport) policy(name string) map[string]string {
+func (r *syntheticReport) policy(name string, op *operation) map[string]string {
 	settings := map[string]any{"oracle_verified": r.Meta.Oracle[name]}
 	maps.Copy(settings, r.Meta.Rest)
-	maps.Copy(settings, r.Operations[name].Policy)
+	maps.Copy(settings, op.Policy)
 	return draft.Facts(settings, "samples", "warmup", "concurrency", "cache", "server_timeout_ms", "client_deadline_ms", "oracle_verified")
 }
 
@@ -128,16 +140,17 @@ func (m *mode) add(c draft.Case) {
 	c.Optional(draft.Metric{Name: "cache_miss_rate", Unit: units.Ratio, Better: schemas.Neither, Context: true}, m.Metrics.MissRate.Value())
 }
 
-func (k clock) add(c draft.Case, median draft.Metric) {
+func (k *clock) add(c draft.Case, median draft.Metric) {
 	name := median.Name
-	if median.Name += "_p50"; !(k["median"].Value() > 0) {
+	median.Name += "_p50"
+	if !(k.Median.Value() > 0) {
 		c.Fail(median, schemas.StatusInvalid, "the report has no valid "+name+" time")
 		return
 	}
-	stddev := k["stddev"].Value()
-	detail := &schemas.Detail{Calls: k["n"].Int(), OutliersSevere: k["removed"].Int(), Stddev: stddev, CV: stddev / k["mean"].Value()}
-	c.Add(median, detail, k["median"].Value())
-	for _, tail := range []string{"p90", "p95", "p99"} {
-		c.Optional(draft.Lower(name+"_"+tail, "ms").AsContext(), k[tail].Value())
-	}
+	stddev := k.Stddev.Value()
+	detail := &schemas.Detail{Calls: k.N.Int(), OutliersSevere: k.Removed.Int(), Stddev: stddev, CV: stddev / k.Mean.Value()}
+	c.Add(median, detail, k.Median.Value())
+	c.Optional(draft.Lower(name+"_p90", "ms").AsContext(), k.P90.Value())
+	c.Optional(draft.Lower(name+"_p95", "ms").AsContext(), k.P95.Value())
+	c.Optional(draft.Lower(name+"_p99", "ms").AsContext(), k.P99.Value())
 }

@@ -50,7 +50,7 @@ func ReadClickBench(in *draft.Input) error {
 		} else {
 			target.Label = strings.TrimSpace(r.System + " (" + r.Machine + ")")
 		}
-		target.Label = seen.distinct(target.Label, "")
+		target.Label = seen.distinct(target.Label)
 		run.Manifest.StartedAt = draft.ParseTime(r.Date)
 		run.Manifest.Targets = append(run.Manifest.Targets, target)
 		r.add(draft.Case{Run: run, Target: target.Label})

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"benchpub/collect/importer/draft"
@@ -26,29 +27,21 @@ type dotNetBenchmark struct {
 
 // ReadDotNet reads BenchmarkDotNet's JSON, full or brief.
 func ReadDotNet(in *draft.Input) error {
-	var file struct {
+	var results []*dotNetResult
+	file := struct {
 		HostEnvironmentInfo map[string]any
-		Benchmarks          []dotNetBenchmark
-	}
+		Benchmarks          draft.Array[dotNetBenchmark]
+	}{Benchmarks: draft.Elements(in, func(b *dotNetBenchmark) error {
+		results = append(results, b.result())
+		return nil
+	})}
 	if err := in.JSON(&file); err != nil {
 		return err
 	}
 	run := in.NewRun(DotNetSuite)
 	run.Host = dotNetHost(file.HostEnvironmentInfo)
-	// A job's name changes with each runtime, so it is a parameter only where it tells results apart.
-	jobs := map[[2]string]int{}
-	for _, b := range file.Benchmarks {
-		jobs[[2]string{b.name(), b.Parameters}]++
-	}
-	for _, b := range file.Benchmarks {
-		c := run.Case(b.name(), DotNetParams(b.Parameters, "&", "="))
-		if jobs[[2]string{c.Name, b.Parameters}] > 1 {
-			_, job, _ := strings.Cut(b.DisplayInfo, ": ")
-			job, _, _ = strings.Cut(job, " [")
-			c = c.With("job", job)
-		}
-		b.add(c)
-	}
+	run.Expect(2 * len(results))
+	addDotNet(run, results)
 	return nil
 }
 
@@ -68,16 +61,59 @@ func dotNetHost(info map[string]any) schemas.Host {
 	}
 }
 
-func (b *dotNetBenchmark) name() string {
-	if name, _, _ := strings.Cut(b.FullName, "("); name != "" {
-		return name
+func (b *dotNetBenchmark) result() *dotNetResult {
+	name, arguments, _ := strings.Cut(b.FullName, "(")
+	r := &dotNetResult{name: cmp.Or(name, dotted(b.Namespace, b.Type, b.Method)), bytes: b.Memory.BytesAllocatedPerOperation.Value()}
+	r.params = DotNetParams(b.Parameters, "&", "=")
+	for i, p := range r.params {
+		if strings.Contains(p.Text(), "(...)") {
+			r.params[i].Value = draft.Scalar(cmp.Or(wholeArgument(arguments, p.Name, r.params), p.Text()))
+		}
 	}
-	return strings.Join(strings.FieldsFunc(b.Namespace+"."+b.Type+"."+b.Method, func(r rune) bool { return r == '.' }), ".")
+	// As in "Codec.Pack: Short(LaunchCount=1) [Size=10]". A title in quotes may hold anything.
+	_, job, _ := strings.Cut(b.DisplayInfo[strings.Index(b.DisplayInfo, "': ")+1:], ": ")
+	job, _, _ = strings.Cut(job, " [")
+	r.job, r.settings, _ = strings.Cut(job, "(")
+	r.settings = strings.TrimSuffix(r.settings, ")")
+	if b.Statistics == nil {
+		return r
+	}
+	rounds, samples := draft.Processes(b.launches())
+	switch {
+	case len(samples) > 0:
+		r.detail = &schemas.Detail{Samples: samples}
+	case len(b.Statistics.OriginalValues) > 0:
+		rounds = draft.Numbers(b.Statistics.OriginalValues)
+	case len(rounds) == 0:
+		rounds = schemas.Values{draft.FirstKnown(b.Statistics.Median, b.Statistics.Mean)}
+		r.detail = &schemas.Detail{Stddev: b.Statistics.StandardDeviation.Value()}
+	}
+	r.rounds, r.unit = rounds, "ns"
+	return r
+}
+
+func dotted(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ".")
+}
+
+// wholeArgument finds a value in the full name's list, such as `Path: "a/b", N: 3)`. Elsewhere a long value is shortened.
+func wholeArgument(list, name string, all schemas.Params) string {
+	_, value, _ := strings.Cut(", "+strings.TrimSuffix(list, ")"), ", "+name+": ")
+	for _, p := range all {
+		value, _, _ = strings.Cut(value, ", "+p.Name+": ")
+	}
+	if value = strings.TrimSuffix(strings.TrimPrefix(value, `"`), `"`); len(value) > schemas.MaxNameBytes/4 {
+		return strings.ToValidUTF8(value[:100], "") + "(...) " + draft.Fingerprint(value)
+	}
+	return value
 }
 
 // DotNetParams reads a list such as "N=10&Text=a&b". Values are not escaped, so
 // a part that starts with no name belongs to the value before it.
 func DotNetParams(list, separator, equals string) schemas.Params {
+	if list == "" {
+		return nil
+	}
 	object := map[string][]string{}
 	last := "parameters"
 	for part := range strings.SplitSeq(list, separator) {
@@ -89,32 +125,9 @@ func DotNetParams(list, separator, equals string) schemas.Params {
 	}
 	var params schemas.Params
 	for _, name := range draft.Keys(object) {
-		if list != "" {
-			params = append(params, schemas.Param{Name: name, Value: draft.Scalar(strings.Join(object[name], separator))})
-		}
+		params = append(params, schemas.Param{Name: name, Value: draft.Scalar(strings.Join(object[name], separator))})
 	}
 	return params
-}
-
-func (b *dotNetBenchmark) add(c draft.Case) {
-	time := draft.Lower(draft.Time, "ns")
-	if b.Statistics == nil {
-		c.Fail(time, schemas.StatusFailed, "BenchmarkDotNet has no statistics for it: see its log")
-		return
-	}
-	rounds, samples := draft.Processes(b.launches())
-	var detail *schemas.Detail
-	if len(samples) > 0 {
-		detail = &schemas.Detail{Samples: samples}
-	} else if len(b.Statistics.OriginalValues) > 0 {
-		rounds = draft.Numbers(b.Statistics.OriginalValues)
-	} else if len(rounds) == 0 {
-		rounds = schemas.Values{draft.FirstKnown(b.Statistics.Median, b.Statistics.Mean)}
-		detail = &schemas.Detail{Stddev: b.Statistics.StandardDeviation.Value()}
-	}
-	c.Add(time, detail, rounds...)
-	// Exact, since it is the only count of allocation here, and must be able to regress from zero.
-	c.Optional(draft.Lower("bytes_per_op", units.Bytes).AsExact(), b.Memory.BytesAllocatedPerOperation.Value())
 }
 
 // launches groups the final results, free of warm-up and overhead, by process.
@@ -130,4 +143,67 @@ func (b *dotNetBenchmark) launches() (launches []schemas.Values) {
 		launches[len(launches)-1] = append(launches[len(launches)-1], m.Nanoseconds.Value()/m.Operations.Value())
 	}
 	return launches
+}
+
+// dotNetResult is a benchmark as any of the tool's files gives it.
+type dotNetResult struct {
+	name   string
+	params schemas.Params
+	// job is the job's name, and settings is a list such as "Runtime=.NET 8.0, LaunchCount=1".
+	job, settings string
+	// rounds is empty for a benchmark that failed.
+	rounds schemas.Values
+	unit   string
+	detail *schemas.Detail
+	bytes  float64
+	// isMean marks a result of a table, which has no other figure of the time.
+	isMean bool
+}
+
+// jobLabel leaves out the name of an unnamed job, which is "Job-" and six letters that may change with each process.
+func (r *dotNetResult) jobLabel() string {
+	letters, isGenerated := strings.CutPrefix(r.job, "Job-")
+	switch {
+	case r.settings == "":
+		return r.job
+	case r.job == "", isGenerated && len(letters) == 6 && strings.Trim(letters, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "":
+		return r.settings
+	}
+	return r.job + "(" + r.settings + ")"
+}
+
+// addDotNet stores results. A job's name changes with each runtime, so it is a parameter only where it tells results apart.
+func addDotNet(run *draft.Run, results []*dotNetResult) {
+	first, several := map[[2]string]string{}, map[[2]string]bool{}
+	if slices.ContainsFunc(results, func(r *dotNetResult) bool { return r.job != results[0].job || r.settings != results[0].settings }) {
+		for _, r := range results {
+			key, label := [2]string{r.name, r.params.Key()}, r.jobLabel()
+			if other, seen := first[key]; !seen {
+				first[key] = label
+			} else if other != label {
+				several[key] = true
+			}
+		}
+	}
+	for i, r := range results {
+		c := run.Case(r.name, r.params)
+		if len(several) > 0 && several[[2]string{r.name, r.params.Key()}] {
+			c = c.With("job", r.jobLabel())
+		}
+		r.add(c.Distinct(draft.Time))
+		results[i] = nil
+	}
+}
+
+func (r *dotNetResult) add(c draft.Case) {
+	if len(r.rounds) == 0 {
+		c.Fail(draft.Lower(draft.Time, units.Seconds), schemas.StatusFailed, "BenchmarkDotNet has no statistics for it: see its log")
+		return
+	}
+	c.Add(draft.Lower(draft.Time, r.unit), r.detail, r.rounds...)
+	if r.isMean {
+		c.Add(draft.Lower("mean", r.unit).AsContext(), nil, r.rounds...)
+	}
+	// Exact, since it is the only count of allocation here, and must be able to regress from zero.
+	c.Optional(draft.Lower("bytes_per_op", units.Bytes).AsExact(), r.bytes)
 }

@@ -10,66 +10,78 @@ import (
 
 // IsGoogleHeader reports whether a line is the header of Google Benchmark's CSV.
 func IsGoogleHeader(line []byte) bool {
-	return hasHeadings(line, "name iterations real time cpu time time unit")
+	return table.HasHeadings(line, "name iterations real time cpu time time unit")
 }
 
-// hasHeadings reports whether a line starts with these words, however they are separated.
-func hasHeadings(line []byte, words string) bool {
-	return strings.HasPrefix(strings.Join(draft.Words(string(line[:min(len(line), 200)])), " "), words)
-}
-
-// ReadGoogleCSV reads Google Benchmark's CSV, where only a suffix marks an aggregate's row.
+// ReadGoogleCSV reads Google Benchmark's CSV.
 func ReadGoogleCSV(in *draft.Input) error {
 	run := in.NewRun(GoogleSuite)
 	rows, err := table.Open(in, run)
 	if err != nil {
 		return err
 	}
-	var all []googleRow
+	g, part := NewGoogle(draft.Case{Run: run}), 0
+	var headings []string
+	for _, heading := range rows.Header() {
+		headings = append(headings, strings.ToLower(heading))
+	}
 	err = rows.Each(func(row []string) error {
-		var r googleRow
-		for column, heading := range rows.Header() {
-			if err := r.set(rows, heading, table.Text(row, column)); err != nil {
-				return fmt.Errorf("%s: %w", heading, err)
+		if rows.Part != part {
+			part = rows.Part
+			g.endTable()
+		}
+		var r GoogleRow
+		for column, heading := range headings {
+			if cell := table.Text(row, column); !r.setText(heading, cell) {
+				value, _, err := rows.Figure(cell)
+				if err != nil {
+					return fmt.Errorf("%s: %w", heading, err)
+				}
+				r.setFigure(heading, rows.Header()[column], value)
 			}
 		}
-		all = append(all, r)
-		return nil
+		return g.Add(&r)
 	})
-	for _, c := range groupGoogleRows(all) {
-		c.add(run.Case(c.name, nil))
-	}
+	g.Close()
 	return err
 }
 
-func (r *googleRow) set(rows *table.Rows, heading, cell string) error {
-	switch known := strings.ToLower(heading); {
-	case cell == "" || known == "label" || known == "iterations":
-	case known == "name":
+// setText takes a cell that is no figure, and reports whether it was one such.
+func (r *GoogleRow) setText(heading, cell string) bool {
+	switch {
+	case cell == "" || heading == "label":
+	case heading == "name":
 		r.Name = cell
-	case known == "time_unit":
+	case heading == "time_unit":
 		r.TimeUnit = cell
-	case known == "error_occurred":
-		r.ErrorOccurred = strings.EqualFold(cell, "true")
-	case known == "error_message":
-		r.ErrorMessage = cell
+	case heading == "error_occurred":
+		r.ErrorOccurred, r.Skipped = strings.EqualFold(cell, "true"), strings.EqualFold(cell, "false") && !r.RealTime.Known
+	case heading == "error_message":
+		r.ErrorMessage, r.SkipMessage = cell, cell
 	default:
-		value, _, err := rows.Figure(cell)
-		r.setFigure(heading, value)
-		return err
+		return false
 	}
-	return nil
+	return true
 }
 
-func (r *googleRow) setFigure(heading string, value float64) {
-	switch {
-	case strings.EqualFold(heading, "real_time"):
+func (r *GoogleRow) setFigure(heading, spelled string, value float64) {
+	switch heading {
+	case "iterations":
+		r.Iterations = draft.Known(value)
+	case "real_time":
 		r.RealTime = draft.Known(value)
-	case strings.EqualFold(heading, "cpu_time"):
+	case "cpu_time":
 		r.CPUTime = draft.Known(value)
-	case r.Rest == nil:
-		r.Rest = map[string]any{heading: value}
+	case "bytes_per_second", "items_per_second":
+		r.setCounter(heading, value)
 	default:
-		r.Rest[heading] = value
+		r.setCounter(spelled, value)
 	}
+}
+
+func (r *GoogleRow) setCounter(name string, value float64) {
+	if r.Rest == nil {
+		r.Rest = map[string]any{}
+	}
+	r.Rest[name] = value
 }

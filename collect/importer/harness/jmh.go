@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"cmp"
+	"math"
 	"strings"
 
 	"benchpub/collect/importer/draft"
@@ -29,28 +31,27 @@ type jmhMetric struct {
 	RawData [][]draft.Number `json:"rawData"`
 	// Histogram takes its place in sample mode, with pairs of a time and a count for each iteration.
 	Histogram [][][][2]draft.Number `json:"rawDataHistogram"`
+
+	// digits spells the score where the console rounded it.
+	digits string
 }
 
 // ReadJMH reads the JSON of the Java Microbenchmark Harness.
 func ReadJMH(in *draft.Input) error {
-	var results []jmhResult
-	if err := in.JSON(&results); err != nil {
-		return err
-	}
 	run := in.NewRun(JMHSuite)
-	for _, r := range results {
+	return in.JSON(new(draft.Elements(in, func(r *jmhResult) error {
 		run.Fact("jmh_version", r.JMHVersion)
 		run.Fact("jdk_version", r.JDKVersion)
 		run.Fact("vm", strings.TrimSpace(r.VMName+" "+r.VMVersion))
 		c := run.Case(r.Benchmark, JMHParams(r.Params, r.Threads.Int()))
-		r.Primary.add(c, jmhPrimary(r.Mode, r.Primary.Unit))
+		r.Primary.add(c, r.Mode, "")
 		for _, name := range draft.Keys(r.Secondary) {
-			if secondary := r.Secondary[name]; secondary.Score.Known && name != "" {
-				secondary.add(c.With("mode", r.Mode), jmhSecondary(name, secondary))
+			if name != "" {
+				r.Secondary[name].add(c, r.Mode, name)
 			}
 		}
-	}
-	return nil
+		return nil
+	})))
 }
 
 // JMHParams are a benchmark's own parameters, and its threads when it has several.
@@ -79,8 +80,8 @@ func jmhPrimary(mode, unit string) draft.Metric {
 }
 
 func jmhSecondary(name string, m jmhMetric) draft.Metric {
-	// Before 1.37, a profiler's metrics start with a middle dot.
-	name = strings.TrimPrefix(name, "·")
+	// Before 1.37, a profiler's metrics start with a middle dot, which a console may garble.
+	name = strings.TrimLeft(name, "·?Â")
 	metric := draft.Guess(name, m.Unit)
 	if name == draft.Time || name == draft.Throughput || name == "" {
 		metric.Name += "_secondary"
@@ -93,7 +94,15 @@ func jmhSecondary(name string, m jmhMetric) draft.Metric {
 	return metric
 }
 
-func (m jmhMetric) add(c draft.Case, metric draft.Metric) {
+// add stores a benchmark's score or, if one is named, a secondary metric.
+func (m jmhMetric) add(c draft.Case, mode, secondary string) {
+	metric := jmhPrimary(mode, m.Unit)
+	if secondary != "" {
+		if math.IsNaN(m.Score.Value()) {
+			return // a profiler that gives only text
+		}
+		c, metric = c.With("mode", mode), jmhSecondary(secondary, m)
+	}
 	var forks []schemas.Values
 	for _, iterations := range m.RawData {
 		forks = append(forks, draft.Numbers(iterations))
@@ -107,10 +116,14 @@ func (m jmhMetric) add(c draft.Case, metric draft.Metric) {
 		rounds = schemas.Values{m.Score.Value()}
 	}
 	detail := draft.Around(m.Score.Value(), m.Error.Value())
-	if detail == nil {
-		detail = &schemas.Detail{}
+	if rounded := draft.Rounded(m.Score.Value(), m.digits); m.digits != "" && rounded != nil {
+		detail = cmp.Or(detail, rounded)
+		detail.Resolution = rounded.Resolution
 	}
-	detail.Samples = samples
+	if len(samples) > 0 {
+		detail = cmp.Or(detail, &schemas.Detail{})
+		detail.Samples = samples
+	}
 	c.Add(metric, detail, rounds...)
 }
 

@@ -23,16 +23,14 @@ type k6Metric struct {
 // ReadK6 reads k6's end-of-test summary. Each of k6's metrics is a case.
 func ReadK6(in *draft.Input) error {
 	var file struct {
-		Metrics map[string]k6Metric `json:"metrics"`
+		Metrics draft.Object[k6Metric] `json:"metrics"`
 	}
 	if err := in.JSON(&file); err != nil {
 		return err
 	}
 	run := in.NewRun("k6")
-	names := draft.Keys(file.Metrics)
-	hasRequests := slices.ContainsFunc(names, func(name string) bool { return strings.HasSuffix(name, "_reqs") })
-	for _, name := range names {
-		m := file.Metrics[name]
+	hasRequests := file.Metrics.Has(func(name string) bool { return strings.HasSuffix(name, "_reqs") })
+	err := file.Metrics.Each(in, func(name string, m *k6Metric) {
 		base, _, _ := strings.Cut(name, "{")
 		if m.Values == nil {
 			m.inferType(base)
@@ -41,13 +39,29 @@ func ReadK6(in *draft.Input) error {
 		c := run.Case(scrub.Text(name), nil)
 		m.add(c, base, k6Gates(name, base, hasRequests))
 		m.addThresholds(c)
+	})
+	failUnanswered(run.Records)
+	return err
+}
+
+// failUnanswered takes the figures from a test in which every request failed, since errors come back fast.
+func failUnanswered(records []schemas.Record) {
+	allFailed := func(r schemas.Record) bool {
+		return r.Case == "http_req_failed" && slices.Equal(r.Values, schemas.Values{1})
 	}
-	return nil
+	if !slices.ContainsFunc(records, allFailed) {
+		return
+	}
+	for i := range records {
+		r := &records[i]
+		if (strings.HasPrefix(r.Case, "http_req_duration") || r.Case == "http_reqs") && !r.Exact {
+			r.Status, r.Values, r.Edit().Reason = schemas.StatusFailed, schemas.Values{}, "every request failed"
+		}
+	}
 }
 
 func (m *k6Metric) inferType(name string) {
 	m.Values = m.Flat
-	words := draft.Words(name)
 	switch {
 	case m.Values["passes"].Known:
 		m.Type, m.Values["rate"] = "rate", m.Values["value"]
@@ -58,16 +72,30 @@ func (m *k6Metric) inferType(name string) {
 	default:
 		m.Type = "trend"
 	}
+	name = strings.TrimPrefix(name, "browser_")
 	if strings.HasPrefix(name, "data_") {
 		m.Contains = "data"
-	} else if m.Type == "trend" && (strings.HasPrefix(name, "http_req_") || name == "ws_connecting" || name == "ws_ping" ||
-		slices.Contains(words, "duration") || slices.Contains(words, "time") || slices.Contains(words, "latency")) {
+	} else if m.Type == "trend" && isK6Time(name) {
 		m.Contains = "time"
 	}
 }
 
+// layoutShift is the one web vital that is a score and not a time.
+const layoutShift = "web_vital_cls"
+
+// isK6Time knows k6's own timings, and goes by the name for a script's.
+func isK6Time(name string) bool {
+	for _, prefix := range [...]string{"http_req_", "web_vital_", "ws_connecting", "ws_ping"} {
+		if strings.HasPrefix(name, prefix) {
+			return name != layoutShift
+		}
+	}
+	return slices.ContainsFunc(draft.Words(name), func(word string) bool { return word == "duration" || word == "time" || word == "latency" })
+}
+
 // k6Gates keeps the parts and sums of a request's time from being judged beside the whole.
 func k6Gates(name, base string, hasRequests bool) bool {
+	base = strings.TrimPrefix(base, "browser_")
 	switch base {
 	case "iterations", "iteration_duration":
 		return !hasRequests
@@ -85,14 +113,16 @@ func (m *k6Metric) add(c draft.Case, base string, gates bool) {
 		metric.Context = !gates || !main
 		c.Optional(metric, m.Values[key].Value())
 	}
-	named := func(name, unit string) draft.Metric {
-		metric := draft.Guess(base, unit)
-		metric.Name = name
-		return metric
+	guess := draft.Guess(base, unit)
+	if strings.HasSuffix(base, layoutShift) {
+		guess.Better = schemas.Lower
+	}
+	named := func(name string) draft.Metric {
+		return draft.Metric{Name: name, Unit: guess.Unit, Better: guess.Better}
 	}
 	switch m.Type {
 	case "rate":
-		metric := named("rate", units.Ratio).AsExact()
+		metric := draft.Metric{Name: "rate", Unit: units.Ratio, Better: draft.Direction(base, units.Ratio), Exact: true}
 		if base == "checks" {
 			metric.Better = schemas.Higher
 		}
@@ -102,7 +132,7 @@ func (m *k6Metric) add(c draft.Case, base string, gates bool) {
 		}
 		emit(metric, "rate", true)
 	case "counter":
-		rate := draft.Metric{Name: "rate", Unit: "ops/s", Better: named("", "").Better}
+		rate := draft.Metric{Name: "rate", Unit: "ops/s", Better: draft.Direction(base, "")}
 		if unit == units.Bytes {
 			rate.Unit = "bytes/s"
 		} else {
@@ -114,15 +144,26 @@ func (m *k6Metric) add(c draft.Case, base string, gates bool) {
 		emit(rate, "rate", true)
 		emit(draft.Metric{Name: "count", Unit: unit, Better: schemas.Neither}, "count", false)
 	case "gauge":
-		emit(named("value", unit), "value", false)
+		emit(named("value"), "value", false)
 	default:
 		keys := slices.DeleteFunc(draft.Keys(m.Values), func(key string) bool { return key == "count" || key == "" })
 		main := firstPresent(keys, "med", "p(50)", "avg", "p(90)", "p(95)")
-		spelling := strings.NewReplacer("med", "median", "avg", "mean", "(", "", ")", "", ".", "_")
 		for _, key := range keys {
-			emit(named(spelling.Replace(key), unit), key, key == main)
+			emit(named(k6Statistic(key)), key, key == main)
 		}
 	}
+}
+
+var percentileSpelling = strings.NewReplacer("(", "", ")", "", ".", "_")
+
+func k6Statistic(key string) string {
+	switch key {
+	case "med":
+		return "median"
+	case "avg":
+		return "mean"
+	}
+	return percentileSpelling.Replace(key)
 }
 
 func firstPresent(keys []string, wanted ...string) string {

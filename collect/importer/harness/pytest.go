@@ -20,12 +20,14 @@ type pytestFile struct {
 		Branch string `json:"branch"`
 		Dirty  bool   `json:"dirty"`
 	} `json:"commit_info"`
-	Benchmarks []struct {
-		Name     string      `json:"name"`
-		FullName string      `json:"fullname"`
-		Stats    pytestStats `json:"stats"`
-	} `json:"benchmarks"`
-	Datetime string `json:"datetime"`
+	Benchmarks draft.Array[pytestBenchmark] `json:"benchmarks"`
+	Datetime   string                       `json:"datetime"`
+}
+
+type pytestBenchmark struct {
+	Name     string      `json:"name"`
+	FullName string      `json:"fullname"`
+	Stats    pytestStats `json:"stats"`
 }
 
 type pytestStats struct {
@@ -58,26 +60,27 @@ func (d *pytestData) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 // ReadPytest reads pytest-benchmark's JSON.
 func ReadPytest(in *draft.Input) error {
-	var file pytestFile
-	if err := in.JSON(&file); err != nil {
-		return err
-	}
 	run := in.NewRun(PytestSuite)
+	file := pytestFile{Benchmarks: draft.Elements(in, func(b *pytestBenchmark) error {
+		b.Stats.add(run.Case(cmp.Or(b.FullName, b.Name), nil).Distinct(draft.Time))
+		return nil
+	})}
+	err := in.JSON(&file)
 	file.describe(run)
-	for _, b := range file.Benchmarks {
-		c, stats := run.Case(cmp.Or(b.FullName, b.Name), nil), b.Stats
-		calls := schemas.Values(stats.Data)
-		rounds := draft.Stretches(calls)
-		if len(calls) == 0 || int64(len(calls)) < stats.Rounds.Int() {
-			rounds = []float64{draft.FirstKnown(stats.Median, stats.Mean)}
-		}
-		detail := &schemas.Detail{Calls: stats.Rounds.Int(), Stddev: stats.Stddev.Value(), Samples: calls}
-		c.Add(draft.Lower(draft.Time, units.Seconds), detail, rounds...)
-		c.Optional(draft.Lower("mean", units.Seconds).AsContext(), stats.Mean.Value())
-		c.Optional(draft.Lower("min", units.Seconds).AsContext(), stats.Min.Value())
-		c.Optional(draft.Higher(draft.Throughput, "iter/s").AsContext(), stats.Ops.Value())
+	return err
+}
+
+func (s *pytestStats) add(c draft.Case) {
+	calls := schemas.Values(s.Data)
+	rounds := draft.Stretches(calls)
+	if len(calls) == 0 || int64(len(calls)) < s.Rounds.Int() {
+		rounds = []float64{draft.FirstKnown(s.Median, s.Mean)}
 	}
-	return nil
+	detail := &schemas.Detail{Calls: s.Rounds.Int(), Stddev: s.Stddev.Value(), Samples: calls}
+	c.Add(draft.Lower(draft.Time, units.Seconds), detail, rounds...)
+	c.Optional(draft.Lower("mean", units.Seconds).AsContext(), s.Mean.Value())
+	c.Optional(draft.Lower("min", units.Seconds).AsContext(), s.Min.Value())
+	c.Optional(draft.Higher(draft.Throughput, "iter/s").AsContext(), s.Ops.Value())
 }
 
 func (f *pytestFile) describe(run *draft.Run) {

@@ -9,74 +9,82 @@ import (
 	"benchpub/internal/sheet"
 )
 
+// The prefixes by which a heading says what its column holds.
+const (
+	metricPrefix = "metric:"
+	ignorePrefix = "ignore:"
+)
+
 type paramColumn struct {
 	index int
 	name  string
+	// role is roleParam, or says which cells are parameters: see the method names.
+	role role
 }
 
 type metricColumn struct {
 	index int
 	sheet.Metric
-	// ours is set where the heading is as export writes it, and so needs no guess.
-	ours bool
+	// stated is set where the table gives the direction, which the unit then does not change.
+	stated bool
+	// mixed is set for a column such as "error", whose words are outcomes and whose numbers are figures.
+	mixed bool
 }
 
-// columns says what each column of a table holds.
+// columns says what each column of a table holds. Only the headings decide, so
+// that two runs of one benchmark are read alike whatever they measured.
 type columns struct {
 	at       [roles]int // -1 where there is none
 	params   []paramColumn
 	metrics  []metricColumn
 	outcomes []outcomeColumn
-	// rounds number the rows of one cell.
-	rounds []int
-	// exported is set for the table that export writes.
-	exported bool
 }
 
-func classify(l *layout) (*columns, error) {
-	c := &columns{}
-	headings := make([]string, len(l.header))
+func classify(header []string) (*columns, error) {
+	headings, seen := make([]string, len(header)), map[string]bool{}
 	for i := range headings {
-		headings[i] = Text(l.header, i)
-		if slices.Contains(headings[:min(i, 1000)], headings[i]) && headings[i] != "" {
+		headings[i] = Text(header, i)
+		if seen[headings[i]] && headings[i] != "" {
 			return nil, fmt.Errorf("two columns are headed %.80q: rename one", headings[i])
 		}
-		_, ours := sheet.ParseHeading(headings[i])
-		c.exported = c.exported || ours && slices.ContainsFunc(l.header[:min(i, 8)], func(h string) bool { return strings.EqualFold(h, "round") })
+		seen[headings[i]] = true
 	}
-	c.findRoles(l, headings)
-	firstMetric := slices.IndexFunc(headings, func(h string) bool { _, sure := metricOf(h); return sure })
+	c := &columns{}
+	c.findRoles(headings)
+	leading := true
 	for i, heading := range headings {
-		if !slices.Contains(c.at[:], i) {
-			c.place(l, i, heading, firstMetric)
+		leading = leading && heading == ""
+		switch {
+		case leading:
+			c.params = append(c.params, paramColumn{i, fmt.Sprint("column_", i+1), roleIndex})
+		case !slices.Contains(c.at[:], i):
+			c.place(i, heading)
 		}
 	}
-	if c.at[roleCase] < 0 {
-		if i := slices.IndexFunc(c.params, func(p paramColumn) bool { return !l.isNumeric(p.index) }); i >= 0 {
-			c.at[roleCase] = c.params[i].index
-			c.params = slices.Delete(c.params, i, i+1)
-		} else {
-			c.at[roleCase] = slices.IndexFunc(headings, func(h string) bool { return isOneOf(h, "description") })
+	names := map[string]int{}
+	for _, p := range c.params {
+		if other, taken := names[p.name]; taken {
+			return nil, fmt.Errorf("%.80q and %.80q name one parameter: rename one", headings[other], headings[p.index])
 		}
+		names[p.name] = p.index
 	}
-	if c.at[roleValue] < 0 && len(c.metrics) == 0 {
-		return nil, fmt.Errorf("no column of figures among %.200q: head one value, or with its unit, as in \"time (ms)\"", strings.Join(headings, ", "))
+	if c.at[roleValue] < 0 && !slices.ContainsFunc(c.metrics, func(m metricColumn) bool { return !m.mixed }) {
+		return nil, fmt.Errorf("no heading among %.200q says that its column was measured: give it a unit, as in \"time (ms)\", "+
+			"or head it %sNAME", strings.Join(headings, ", "), metricPrefix)
 	}
-	slices.SortStableFunc(c.params, func(a, b paramColumn) int { return cmp.Compare(a.name, b.name) })
-	c.params = slices.CompactFunc(c.params, func(a, b paramColumn) bool { return a.name == b.name })
 	c.preferMedian()
 	return c, nil
 }
 
-func (c *columns) findRoles(l *layout, headings []string) {
+func (c *columns) findRoles(headings []string) {
 	var ranks [roles]int
 	for r := range c.at {
 		c.at[r] = -1
 	}
+	hasUser := slices.ContainsFunc(headings, func(h string) bool { return strings.EqualFold(h, "user") })
 	for i, heading := range headings {
 		r, rank := roleOf(heading)
-		wrongKind := (r == roleTarget || r == roleUnit) && l.isNumeric(i) || r == roleValue && !l.isNumeric(i) && rank > 0
-		if r == roleUnknown || r >= roles || c.exported && !sheet.IsFixed(heading) || !c.exported && (wrongKind || r == roleRun) {
+		if r == roleUnknown || r >= roles || hasUser && strings.EqualFold(heading, "system") { // two kinds of CPU time
 			continue
 		}
 		if c.at[r] < 0 || rank < ranks[r] {
@@ -89,34 +97,50 @@ func (c *columns) findRoles(l *layout, headings []string) {
 	}
 }
 
-// place makes a column without a role a parameter or a metric. Numbers under an
-// unknown heading are a parameter if they look chosen and come before the figures.
-func (c *columns) place(l *layout, i int, heading string, firstMetric int) {
-	metric, sure := metricOf(heading)
-	_, ours := sheet.ParseHeading(heading)
-	r, _ := roleOf(heading)
-	isLong := c.at[roleValue] >= 0
-	switch marked := len(heading) > len(sheet.ParamPrefix) && strings.EqualFold(heading[:len(sheet.ParamPrefix)], sheet.ParamPrefix); {
-	case marked:
-		c.params = append(c.params, paramColumn{i, cmp.Or(strings.TrimSpace(heading[len(sheet.ParamPrefix):]), heading)})
-	case ours:
-		c.metrics = append(c.metrics, metricColumn{i, metric, true})
-	case c.exported:
-		if heading != "" && !sheet.IsFixed(heading) {
-			c.params = append(c.params, paramColumn{i, heading})
-		}
-	case outcomeReader(l, i) != nil:
-		c.outcomes = append(c.outcomes, outcomeColumn{i, outcomeReader(l, i)})
-	case heading == "" && l.isNames(i):
-		c.params = append(c.params, paramColumn{i, fmt.Sprint("column_", i+1)})
-	case (r == roleRound || r == roleRun) && !l.isWords(i):
-		c.rounds = append(c.rounds, i)
-	case r == roleIgnored || r == roleCommit || metric.Name == "" || l.isTimes(i) || c.at[roleMetric] >= 0 && isLong && sure && l.isNumeric(i):
-	case r == roleParam && !sure, !l.isNumeric(i) && (!sure || metric.Unit == ""), !sure && r != roleValue && l.isChosen(i, c.at[roleCase]) && (isLong || i < firstMetric):
-		c.params = append(c.params, paramColumn{i, snake(heading)})
-	case c.at[roleMetric] < 0 || !isLong:
-		c.metrics = append(c.metrics, metricColumn{i, metric, false})
+// place finds the use of a column that is not the only one of its role.
+func (c *columns) place(i int, heading string) {
+	if name, marked := cutMark(heading, sheet.ParamPrefix); marked {
+		c.params = append(c.params, paramColumn{i, name, roleParam})
+		return
 	}
+	if _, marked := cutMark(heading, ignorePrefix); marked {
+		return
+	}
+	name, marked := cutMark(heading, metricPrefix)
+	metric, isMetric := metricOf(name)
+	_, stated := sheet.ParseHeading(name)
+	r, _ := roleOf(heading)
+	outcome, numbers := outcomeOf(snake(heading))
+	isLong := c.at[roleValue] >= 0 && c.at[roleMetric] >= 0
+	switch {
+	case stated, marked && metric.Name != "":
+		c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric, stated: stated})
+	case outcome != nil:
+		c.outcomes = append(c.outcomes, outcomeColumn{i, outcome})
+		if numbers == roleValue && !isLong {
+			c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric, mixed: true})
+		} else if numbers == roleParam {
+			c.params = append(c.params, paramColumn{i, snake(heading), roleValue})
+		}
+	case r == roleIgnored, r == roleCommit, metric.Name == "", isLong && isMetric:
+	case r == roleRound, r == roleParam && !isMetric:
+		c.params = append(c.params, paramColumn{i, snake(heading), r})
+	case isMetric, r == roleValue:
+		c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric})
+	case r == roleTarget && strings.EqualFold(heading, "system"):
+		metric.Context = true
+		c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric})
+	default:
+		c.params = append(c.params, paramColumn{i, snake(heading), roleUnknown})
+	}
+}
+
+// cutMark takes a prefix such as "param:" off a heading, in any letter case.
+func cutMark(heading, prefix string) (name string, marked bool) {
+	if len(heading) <= len(prefix) || !strings.EqualFold(heading[:len(prefix)], prefix) {
+		return heading, false
+	}
+	return cmp.Or(strings.TrimSpace(heading[len(prefix):]), heading), true
 }
 
 // preferMedian leaves one of a median and its mean to gate.
@@ -125,11 +149,17 @@ func (c *columns) preferMedian() {
 	for _, m := range c.metrics {
 		names[m.Name] = true
 	}
-	for i, m := range c.metrics {
-		for _, median := range []string{"median", "p50"} {
-			if twin := strings.NewReplacer("mean", median, "avg", median).Replace(m.Name); twin != m.Name && names[twin] && !m.ours {
-				c.metrics[i].Context = true
-			}
+	for _, median := range []string{"median", "p50"} {
+		replacer := strings.NewReplacer("mean", median, "average", median, "avg", median)
+		for i, m := range c.metrics {
+			twin := replacer.Replace(m.Name)
+			c.metrics[i].Context = m.Context || twin != m.Name && names[twin] && !m.stated
 		}
 	}
+}
+
+// unplaced is the question about a column whose heading does not account for its cell.
+func unplaced(heading, cell string) error {
+	return fmt.Errorf("what is the column %.80q, which holds %.40q? Head it %s%[1]s if it was set, %[4]s%[1]s or with its unit "+
+		"if it was measured, or %[5]s%[1]s", heading, cell, sheet.ParamPrefix, metricPrefix, ignorePrefix)
 }

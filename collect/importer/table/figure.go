@@ -3,7 +3,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,7 +34,8 @@ func splitFigure(cell string) (digits, unit string) {
 // withoutMargin turns "12.3 ± 0.4 ms" and "12.3 ms ± 3%" into "12.3 ms".
 func withoutMargin(cell string) string {
 	value, margin, found := strings.Cut(cell, "±")
-	if value = strings.TrimSpace(value); found && strings.TrimRight(value, "0123456789") != value {
+	value = strings.TrimSpace(value)
+	if found && strings.TrimRight(value, "0123456789") != value {
 		return value + strings.TrimSuffix(strings.TrimLeft(margin, "0123456789., "), "%")
 	}
 	return value
@@ -44,6 +44,9 @@ func withoutMargin(cell string) string {
 func startsWithDigit(text string) bool { return text != "" && unicode.IsDigit(rune(text[0])) }
 
 func isFigure(cell string) bool {
+	if cell == "" || cell[0] >= 'A' && cell[0] <= 'z' {
+		return false
+	}
 	digits, _ := splitFigure(cell)
 	_, err := parseDigits(digits, '.')
 	_, errWithComma := parseDigits(digits, ',')
@@ -99,23 +102,39 @@ func parseDigits(digits string, decimal byte) (float64, error) {
 	return strconv.ParseFloat(whole, 64)
 }
 
-// Figure reads a cell as a number, with the unit that follows it if any.
-func (r *Rows) Figure(cell string) (value float64, unit string, err error) {
-	if x, err := strconv.ParseFloat(cell, 64); err == nil && (r.decimal != ',' || math.IsNaN(x) || math.IsInf(x, 0)) {
-		return x, "", nil
+// Figures reads the numbers of one table.
+type Figures struct {
+	// decimal is the decimal mark that the table has shown, or zero.
+	decimal byte
+}
+
+// Learn takes the decimal mark from these cells, if they show one and none is known.
+func (f *Figures) Learn(cells ...string) {
+	if f.decimal == 0 {
+		f.decimal = decimalMark([][]string{cells}, func(int) bool { return true })
 	}
-	if strings.EqualFold(cell, sheet.Missing) {
+}
+
+// Figure reads a cell as a number, with the unit that follows it if any. NaN and infinity are missing.
+func (f *Figures) Figure(cell string) (value float64, unit string, err error) {
+	digits, unit, spaced := strings.Cut(cell, " ")
+	if f.decimal != ',' && startsWithDigit(digits) && (!spaced || unit != "" && unit[0] > '9' && isUnit(unit)) {
+		if x, err := strconv.ParseFloat(digits, 64); err == nil {
+			return x, unit, nil
+		}
+	}
+	if isOneOf(strings.TrimLeft(cell, "+-"), sheet.Missing+" nan nan(ind) inf infinity") {
 		return schemas.Missing(), "", nil
 	}
-	digits, unit := splitFigure(cell)
+	digits, unit = splitFigure(cell)
 	withPoint, errWithPoint := parseDigits(digits, '.')
 	withComma, errWithComma := parseDigits(digits, ',')
 	switch {
 	case errWithPoint != nil && errWithComma != nil:
 		return 0, "", fmt.Errorf("%.40q is not a number", cell)
-	case errWithPoint != nil, errWithComma == nil && r.decimal == ',':
+	case errWithPoint != nil, errWithComma == nil && f.decimal == ',':
 		return withComma, unit, nil
-	case errWithComma == nil && r.decimal == 0 && strings.Contains(digits, ","):
+	case errWithComma == nil && f.decimal == 0 && strings.Contains(digits, ","):
 		return 0, "", fmt.Errorf("%.40q: %w", cell, errAmbiguous)
 	}
 	return withPoint, unit, nil

@@ -26,11 +26,12 @@ const (
 	roleReason
 	roleDigest
 	roleAt
-	roleRun
+	roleDescription
 	roleCommit
 	roles // those above have one column at most
 	roleParam
 	roleRound
+	roleIndex // a data frame's, which has no heading
 	roleIgnored
 )
 
@@ -51,14 +52,15 @@ func roleOf(heading string) (r role, rank int) {
 		{roleReason, " reason error_message "},
 		{roleDigest, " digest "},
 		{roleAt, " at "},
-		{roleRun, " run "},
-		{roleParam, " n k size threads concurrency clients workers connections batch batch_size scale input_size cores cpus depth width dim dimensions version" +
-			" rows items elements length procs nthreads num_threads n_threads thread_count num_workers scale_factor "},
+		{roleDescription, " description "},
+		{roleParam, " n k size threads concurrency clients workers connections batch batch_size scale input_size cores cpus depth width" +
+			" dim dimensions version rows items elements length procs nthreads num_threads n_threads thread_count num_workers" +
+			" scale_factor "},
 		{roleCommit, " commit sha git_commit git_sha commit_sha commit_id revision "},
-		{roleRound, " round run_id iteration iter repetition repeat rep trial attempt sample index seed "},
+		{roleRound, " round run run_id iteration iter repetition repeat rep trial attempt sample index seed "},
 		// These change from row to row, or may name a person or a machine.
-		{roleIgnored, " iterations samples rounds outliers timestamp date datetime status" +
-			" host hostname host_name node user_name username author email e_mail note notes comment comments remarks description score_error_99_9 error_occurred "},
+		{roleIgnored, " iterations samples rounds outliers timestamp date datetime started_at finished_at created_at" +
+			" host hostname host_name node user_name username author email e_mail note notes comment comments remarks "},
 	} {
 		if rank := strings.Index(row.headings, name); rank >= 0 && name != "  " {
 			return row.role, rank
@@ -73,7 +75,9 @@ func isKnownHeading(heading string) bool {
 	}
 	r, _ := roleOf(heading)
 	_, isMetric := metricOf(heading)
-	return r != roleUnknown || isMetric
+	outcome, _ := outcomeOf(snake(heading))
+	_, marked := cutMark(heading, metricPrefix)
+	return r != roleUnknown || isMetric || outcome != nil || marked
 }
 
 // isUnit reports whether text is a unit that can be told from any other word.
@@ -94,8 +98,27 @@ func metricOf(heading string) (m sheet.Metric, sure bool) {
 	if m.Name == "" && unit != "" {
 		m.Name = unitName(unit)
 	}
-	words := draft.Words(name)
-	return m, m.Name != "" && (unit != "" || m.Better != schemas.Neither || m.Context || slices.Contains(words, "mean") || slices.Contains(words, "median"))
+	isTypical := slices.ContainsFunc(draft.Words(name), func(word string) bool { return isOneOf(word, typical) })
+	return m, m.Name != "" && (unit != "" || m.Better != schemas.Neither || m.Context || isTypical)
+}
+
+const typical = "mean median avg average p50"
+
+// takesUnit reports whether a row's unit can be this metric's. In a wide table it may be
+// that of the other metrics, or the unit of work: a time is not in bytes.
+func takesUnit(metric, unit string) bool {
+	stored, _ := units.Normalize(unit)
+	for _, word := range draft.Words(metric) {
+		switch {
+		case isOneOf(word, "time latency duration elapsed"):
+			return stored == units.Seconds
+		case isOneOf(word, "memory rss size"):
+			return stored == units.Bytes
+		case word == draft.Throughput:
+			return strings.HasSuffix(stored, "/s")
+		}
+	}
+	return isStatistic(metric) || draft.Direction(metric, "") == schemas.Neither
 }
 
 // unitName names a metric whose heading is only a unit. Rates of different things, such as reads/s and writes/s, stay apart.

@@ -2,7 +2,6 @@ package table
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,31 +15,35 @@ type outcomeColumn struct {
 	read func(cell string) schemas.Status
 }
 
-// outcomeReader knows the headings of such columns, and is nil for any other. Some
-// are also the names of counts, such as "failed", so their cells must bear them out.
-func outcomeReader(l *layout, column int) func(string) schemas.Status {
-	holds := func(words string) bool {
-		cells, matching := l.count(column, func(cell string) bool { return isOneOf(cell, words) })
-		return cells > 0 && cells == matching
-	}
+// outcomeOf knows the headings of such columns, and is nil for any other. Under some a
+// number is no outcome: numbers is roleValue if it was measured, and roleParam if it was set.
+func outcomeOf(heading string) (read func(cell string) schemas.Status, numbers role) {
 	failsIf := func(failed func(string) bool) func(string) schemas.Status {
 		return func(cell string) schemas.Status {
-			return map[bool]schemas.Status{true: schemas.StatusFailed}[failed(cell)]
+			if failed(cell) {
+				return schemas.StatusFailed
+			}
+			return ""
 		}
 	}
-	switch heading := snake(l.header[column]); {
-	case isOneOf(heading, "status outcome"):
-		return statedStatus
-	case isOneOf(heading, "exit exit_code exitcode exit_status return_code returncode"):
-		return failsIf(func(cell string) bool { return strings.Trim(cell, "0.") != "" })
-	case isOneOf(heading, "success succeeded ok passed") && holds("true false yes no 1 0"):
-		return failsIf(func(cell string) bool { return isOneOf(cell, "false no 0") })
-	case isOneOf(heading, "failed error error_occurred timeout timed_out") && holds("true false yes no"):
-		return failsIf(func(cell string) bool { return isOneOf(cell, "true yes") })
-	case isOneOf(heading, "error exception") && !l.isNumeric(column):
-		return failsIf(func(cell string) bool { return !isFigure(cell) && !isOneOf(cell, "- none null nil na n/a false no") })
+	isMessage := func(cell string) bool {
+		return !isFigure(cell) && !isOneOf(cell, "- none null nil nan na n/a false no")
 	}
-	return nil
+	switch heading {
+	case "status", "outcome", "status_code", "http_status", "http_code", "response_code":
+		return statedStatus, roleUnknown
+	case "exit", "exit_code", "exitcode", "exit_status", "return_code", "returncode":
+		return failsIf(func(cell string) bool { return strings.Trim(cell, "0.") != "" }), roleUnknown
+	case "success", "succeeded", "ok", "passed":
+		return failsIf(func(cell string) bool { return isOneOf(cell, "false no 0 fail failed") }), roleUnknown
+	case "error_occurred", "timed_out":
+		return failsIf(func(cell string) bool { return isOneOf(cell, "true yes 1") }), roleUnknown
+	case "failed", "error", "exception":
+		return failsIf(isMessage), roleValue
+	case "timeout":
+		return failsIf(isMessage), roleParam
+	}
+	return nil, roleUnknown
 }
 
 // statedStatus reads a word, an exit code or an HTTP status. One that is not known cannot be taken for a success.
@@ -48,7 +51,8 @@ func statedStatus(cell string) schemas.Status {
 	code, err := strconv.Atoi(cell)
 	status, _ := readStatus(cell)
 	switch {
-	case isOneOf(cell, "ok pass passed success successful succeeded done complete completed finished true - none"), err == nil && (code == 0 || code/100 == 2):
+	case isOneOf(cell, "ok pass passed success successful succeeded done complete completed finished true - none"),
+		err == nil && (code == 0 || code/100 == 2 || code/100 == 3):
 		return ""
 	case err == nil && code >= 400, isOneOf(cell, "false"):
 		return schemas.StatusFailed
@@ -59,10 +63,12 @@ func statedStatus(cell string) schemas.Status {
 // outcome gives the status that a row states for all its figures, if it is not a success.
 func (r *reader) outcome(row []string) (status schemas.Status, reason string) {
 	for _, column := range r.outcomes {
-		if cell := Text(row, column.index); cell != "" {
-			if status = column.read(cell); status != "" {
-				return status, cmp.Or(r.text(row, roleReason), r.header[column.index]+": "+cell)
-			}
+		cell := Text(row, column.index)
+		if cell == "" {
+			continue
+		}
+		if status := column.read(cell); status != "" {
+			return status, cmp.Or(r.text(row, roleReason), r.header[column.index]+": "+cell)
 		}
 	}
 	return "", ""
@@ -87,5 +93,10 @@ func readStatus(cell string) (status schemas.Status, reason string) {
 }
 
 func isOneOf(cell, words string) bool {
-	return slices.Contains(strings.Fields(words), strings.ToLower(cell))
+	for word := range strings.SplitSeq(words, " ") {
+		if len(word) == len(cell) && strings.EqualFold(word, cell) {
+			return true
+		}
+	}
+	return false
 }

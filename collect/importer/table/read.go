@@ -12,14 +12,17 @@ import (
 	"benchpub/schemas"
 )
 
-// Read reads a table of results. Rows of one target, case and parameter set are its rounds.
+// Read reads a table of no known tool. Rows of one target, case and parameter set are its rounds.
 func Read(in *draft.Input) error {
 	run := in.NewRun("")
 	rows, err := Open(in, run)
 	if err != nil {
 		return err
 	}
-	c, err := classify(rows.layout)
+	if isExport(rows.header) {
+		return readExport(rows)
+	}
+	c, err := classify(rows.header)
 	if err != nil {
 		return fmt.Errorf("%s:%d: %w", in.Name, rows.headerLine, err)
 	}
@@ -29,8 +32,7 @@ func Read(in *draft.Input) error {
 	}
 	// A parameter such as "1,5" says nothing of how figures are written.
 	rows.decimal = decimalMark(rows.sample, func(column int) bool { return figures[column] })
-	run.Verbatim = c.exported
-	r := &reader{Rows: rows, columns: c, named: map[[2]string]sheet.Metric{}, first: map[scope]string{}}
+	r := &reader{Rows: rows, columns: c, named: map[[2]string]sheet.Metric{}, commits: map[string]string{}}
 	return rows.Each(r.read)
 }
 
@@ -39,82 +41,110 @@ type reader struct {
 	*columns
 	// named remembers what a long table's metric and unit cells meant.
 	named map[[2]string]sheet.Metric
-	// first holds the first run and commit that a row named.
-	first map[scope]string
-}
-
-type scope struct {
-	role   role
-	target string
+	// commits has each target's commit.
+	commits map[string]string
+	totals  totals
+	// params and previous are those of this row and the one before, which most rows share.
+	params, previous schemas.Params
 }
 
 func (r *reader) text(row []string, of role) string { return Text(row, r.at[of]) }
 
 func (r *reader) read(row []string) error {
-	if err := r.checkOneRun(row); err != nil {
+	record, isResult, err := r.identify(row)
+	if !isResult {
 		return err
 	}
-	if slices.ContainsFunc(r.rounds, func(column int) bool { return isSummary(row[column]) }) {
-		return nil
-	}
 	status, reason := r.outcome(row)
-	record := schemas.Record{
-		Suite: r.text(row, roleSuite), Target: r.text(row, roleTarget), Case: r.text(row, roleCase), Digest: r.text(row, roleDigest),
-	}
-	if record.Status = status; status != "" {
-		record.Edit().Reason = reason
-	}
-	if r.at[roleCase] < 0 {
-		record.Case = "benchmark"
-	} else if record.Case == "" {
-		r.run.Faultf(r.Line, "the row has nothing under %q, and was left out", r.header[r.at[roleCase]])
-		return nil
-	}
-	for _, p := range r.params {
-		if text := Text(row, p.index); row[p.index] != "" {
-			if !r.exported && p.name != "version" {
-				text = withoutZeroFraction(text)
-			}
-			record.Params = append(record.Params, schemas.Param{Name: p.name, Value: draft.Scalar(text)})
-		}
-	}
 	if r.at[roleValue] >= 0 {
 		metric, err := r.longMetric(row)
 		if err == nil {
-			err = r.add(row, record, metric)
+			err = r.add(row, record, metric, status, reason)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for _, metric := range r.metrics {
-		if row[metric.index] != "" || !metric.ours && status != "" {
-			if err := r.add(row, record, metric); err != nil {
-				return err
-			}
+		if metric.mixed && !isFigure(row[metric.index]) || row[metric.index] == "" && status == "" {
+			continue
+		}
+		if err := r.add(row, record, metric, status, reason); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// checkOneRun refuses the rows of several runs or commits, which would be taken for rounds.
-// Targets may each have their own commit.
-func (r *reader) checkOneRun(row []string) error {
-	for _, s := range [...]scope{{roleRun, ""}, {roleCommit, r.text(row, roleTarget)}} {
-		switch text, first := r.text(row, s.role), r.first[s]; {
-		case text == "" || text == first:
-		case first == "":
-			r.first[s] = text
+// identify reads a row's target, case and parameters, unless it only sums up other rows.
+func (r *reader) identify(row []string) (record schemas.Record, isResult bool, err error) {
+	record = schemas.Record{
+		Suite: r.text(row, roleSuite), Target: r.text(row, roleTarget), Case: r.text(row, roleCase), Digest: r.text(row, roleDigest),
+	}
+	if column := r.at[roleTarget]; isFigure(record.Target) && !strings.EqualFold(r.header[column], "target") {
+		return record, false, unplaced(r.header[column], record.Target)
+	}
+	if commit := r.text(row, roleCommit); commit != "" {
+		first := cmp.Or(r.commits[record.Target], commit)
+		if commit != first {
+			return record, false, fmt.Errorf("%s: %.40q and %.40q are not rounds of one run: split the table, or head that column target "+
+				"to compare them", r.header[r.at[roleCommit]], first, commit)
+		}
+		r.commits[record.Target] = first
+	}
+	r.params = r.params[:0]
+	for _, column := range r.columns.params {
+		text := Text(row, column.index)
+		switch {
+		case text == "":
+		case column.role == roleRound && isSummary(text):
+			return record, false, nil
+		case column.role == roleUnknown && (isFigure(text) || isDate(text)):
+			return record, false, unplaced(r.header[column.index], text)
+		case !column.names(text):
+		case r.at[roleCase] < 0 && record.Case == "" && (column.role == roleUnknown || column.role == roleIndex):
+			record.Case = text
+		case column.name == "version":
+			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(text)})
 		default:
-			return fmt.Errorf("%s: %.40q and %.40q are not rounds of one run: split the table, or head that column target to compare them", r.header[r.at[s.role]], first, text)
+			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(withoutZeroFraction(text))})
 		}
 	}
-	return nil
+	slices.SortFunc(r.params, func(a, b schemas.Param) int { return strings.Compare(a.Name, b.Name) })
+	if !slices.Equal(r.params, r.previous) {
+		r.previous = slices.Clone(r.params)
+	}
+	record.Params = r.previous
+	if r.at[roleCase] < 0 {
+		record.Case = cmp.Or(record.Case, r.text(row, roleDescription), "benchmark")
+	} else if record.Case == "" {
+		r.run.Faultf(r.Line, "the row has nothing under %q, and was left out", r.header[r.at[roleCase]])
+		return record, false, nil
+	}
+	return record, !r.isTotal(row, record.Case), nil
 }
 
-// isSummary spots the cell that marks a row as a statistic of the rounds around it.
-func isSummary(cell string) bool {
-	return cell != "" && !startsWithDigit(cell) && (isStatistic(cell) || isOneOf(cell, "mean average avg median geomean total sum count all summary"))
+// names reports whether a cell of the column tells benchmarks apart. A run "cold" does, and a run "3" does not.
+func (p paramColumn) names(cell string) bool {
+	switch p.role {
+	case roleRound:
+		return !strings.ContainsAny(cell, "0123456789")
+	case roleIndex:
+		return !isFigure(cell) && !isDate(cell)
+	case roleValue:
+		return isFigure(cell)
+	}
+	return true
+}
+
+func isDate(cell string) bool { return !draft.ParseTime(strings.ReplaceAll(cell, "/", "-")).IsZero() }
+
+// withoutZeroFraction undoes what a data frame does to whole numbers in a column with gaps.
+func withoutZeroFraction(cell string) string {
+	if whole, found := strings.CutSuffix(cell, ".0"); found && whole != "" && strings.Trim(whole, "0123456789") == "" {
+		return whole
+	}
+	return cell
 }
 
 // longMetric reads the metric of the value column from the row's own cells.
@@ -123,51 +153,64 @@ func (r *reader) longMetric(row []string) (metricColumn, error) {
 	m, seen := r.named[key]
 	if !seen {
 		name, unit := key[0], key[1]
-		if m, _ = metricOf(name); unit != "" || m.Name == "" {
+		m, _ = metricOf(name)
+		if unit != "" || m.Name == "" {
 			m.Name, m.Unit, m.Better = cmp.Or(name, draft.Unnamed(unit).Name), unit, draft.Direction(name, unit)
 		}
 		r.named[key] = m
 	}
 	column := metricColumn{index: r.at[roleValue], Metric: m}
 	if better := draft.Words(r.text(row, roleBetter)); len(better) > 0 {
-		word := strings.NewReplacer("smaller", "lower", "less", "lower", "bigger", "higher", "larger", "higher", "more", "higher").Replace(better[0])
-		if err := column.Better.UnmarshalText([]byte(word)); err != nil {
+		synonyms := map[string]string{"smaller": "lower", "less": "lower", "bigger": "higher", "larger": "higher", "more": "higher"}
+		if err := column.Better.UnmarshalText([]byte(cmp.Or(synonyms[better[0]], better[0]))); err != nil {
 			return column, fmt.Errorf("%s: %w", r.header[r.at[roleBetter]], err)
 		}
-		column.ours = true
+		column.stated = true
 	}
 	return column, nil
 }
 
-func (r *reader) add(row []string, record schemas.Record, m metricColumn) error {
+// add stores a cell. Status and reason are the row's, if it did not succeed.
+func (r *reader) add(row []string, record schemas.Record, m metricColumn, status schemas.Status, reason string) error {
 	cell, unit := row[m.index], ""
-	status, reason := readStatus(cell)
-	if record.Status != "" {
-		status, reason, record.Extra = record.Status, record.Extra.Reason, nil
-	} else if status == "" && cell != "" {
+	if status == "" && cell != "" {
 		value, written, err := r.Figure(cell)
-		if errors.Is(err, errAmbiguous) {
-			return fmt.Errorf("%s: %w", r.header[m.index], err)
-		} else if err != nil {
-			r.run.Faultf(r.Line, "%s: %v", r.header[m.index], err)
-			status, reason = schemas.StatusInvalid, "its cell is not a number"
-		} else {
+		if err == nil {
 			record.Values, unit = schemas.Values{value}, written
+		} else if status, reason, err = r.explain(m, cell, err); err != nil {
+			return err
 		}
 	}
-	if record.Status = status; status != "" {
-		record.Edit().Reason = reason
+	if status != "" {
+		record.Status, record.Edit().Reason = status, reason
 	}
 	if at := r.text(row, roleAt); at != "" && len(record.Values) > 0 {
-		if seconds, _, err := r.Figure(at); err == nil && seconds == draft.Scale(seconds, 1) {
-			record.Edit().At = schemas.Values{seconds}
-		}
+		r.addTime(&record, at)
 	}
 	record.Metric, record.Better, record.Exact, record.Context, record.Paired = m.Name, m.Better, m.Exact, m.Context, m.Paired
-	record.Unit = cmp.Or(unit, m.Unit, r.text(row, roleUnit), draft.NoUnit)
-	if record.Unit != m.Unit && !m.ours {
+	record.Unit = cmp.Or(unit, m.Unit)
+	if shared := r.text(row, roleUnit); record.Unit == "" && shared != "" && takesUnit(m.Name, shared) {
+		record.Unit = shared
+	}
+	if record.Unit != m.Unit && !m.stated {
 		record.Better = draft.Direction(m.Name, record.Unit)
 	}
+	record.Unit = cmp.Or(record.Unit, draft.NoUnit)
 	r.run.Add(record)
 	return nil
+}
+
+// explain finds why a metric's cell is no figure. Words under a heading such as "memory_model" show that it is no metric's.
+func (r *reader) explain(m metricColumn, cell string, cause error) (status schemas.Status, reason string, err error) {
+	heading := r.header[m.index]
+	switch status, reason := readStatus(cell); {
+	case status != "":
+		return status, reason, nil
+	case errors.Is(cause, errAmbiguous):
+		return "", "", fmt.Errorf("%s: %w", heading, cause)
+	case m.Unit == "" && m.index != r.at[roleValue] && (!startsWithDigit(cell) || isDate(cell)):
+		return "", "", unplaced(heading, cell)
+	}
+	r.run.Faultf(r.Line, "%s: %v", heading, cause)
+	return schemas.StatusInvalid, "its cell is not a number", nil
 }

@@ -1,4 +1,5 @@
-// Package table reads CSV and TSV, long or wide, as programs and spreadsheets write them.
+// Package table reads the rows of CSV, TSV and Markdown as programs and spreadsheets write them,
+// for the readers of each tool's table. Its own reader takes any other table by its headings.
 package table
 
 import (
@@ -16,9 +17,10 @@ import (
 	"benchpub/collect/importer/draft"
 	"benchpub/internal/sheet"
 	"benchpub/internal/textfile"
+	"benchpub/schemas"
 )
 
-// HeadBytes is how much of a file is looked at to find its header and the kinds of its columns.
+// HeadBytes is how much of a file is looked at to find its header and its decimal mark.
 const HeadBytes = 256 << 10
 
 // layout is what a file's first rows show.
@@ -42,10 +44,18 @@ func (l *layout) isRegular() bool {
 		slices.ContainsFunc(l.sample, func(row []string) bool { return slices.ContainsFunc(row, isFigure) })
 }
 
-func newReader(text io.Reader, separator rune) *csv.Reader {
-	reader := csv.NewReader(text)
+type rowReader interface {
+	Read() ([]string, error)
+	FieldPos(field int) (line, column int)
+}
+
+func newReader(lines *textfile.Lines, separator rune) rowReader {
+	if separator == '|' {
+		return markdownReader{lines}
+	}
+	reader := csv.NewReader(&limitedLines{Lines: lines})
 	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
-	reader.TrimLeadingSpace = separator != '\t'
+	reader.TrimLeadingSpace, reader.ReuseRecord = separator != '\t', true
 	return reader
 }
 
@@ -73,7 +83,7 @@ func (l *layout) rank() (rank int) {
 
 func layoutUnder(head []byte, separator rune) *layout {
 	const titleRows, sampleRows = 20, 200
-	reader := newReader(bytes.NewReader(head), separator)
+	reader := newReader(textfile.NewLines(bytes.NewReader(head)), separator)
 	var rows [][]string
 	var lines []int
 	for len(rows) < titleRows+sampleRows {
@@ -82,7 +92,7 @@ func layoutUnder(head []byte, separator rune) *layout {
 			break
 		}
 		if line, _ := reader.FieldPos(0); cleanRow(row) && !isComment(row) {
-			rows, lines = append(rows, row), append(lines, line)
+			rows, lines = append(rows, slices.Clone(row)), append(lines, line)
 		}
 	}
 	// The header is the row with the most known headings before the figures start.
@@ -114,8 +124,10 @@ func cleanRow(row []string) bool {
 
 // isComment also passes over the rule under a Markdown table's header.
 func isComment(row []string) bool {
-	isRule := func(cell string) bool { return strings.Contains(cell, "--") && strings.Trim(cell, ":-+") == "" }
-	return strings.HasPrefix(row[0], "# ") || countCells(row, isRule) == filled(row)
+	isText := func(cell string) bool {
+		return cell != "" && (!strings.Contains(cell, "--") || strings.Trim(cell, ":-+") != "")
+	}
+	return strings.HasPrefix(row[0], "# ") || !slices.ContainsFunc(row, isText)
 }
 
 func countCells(row []string, matches func(string) bool) (n int) {
@@ -133,13 +145,14 @@ func known(row []string) int  { return countCells(row, isKnownHeading) }
 // Rows streams the rows below a table's header.
 type Rows struct {
 	*layout
+	Figures
 	run    *draft.Run
-	reader *csv.Reader
-	lines  *limitedLines
+	reader rowReader
+	lines  *textfile.Lines
 	// Line is that of the current row.
 	Line int
-	// decimal is the decimal mark that the first rows show, or zero.
-	decimal byte
+	// Part counts how often the header has come again, as in files joined end to end.
+	Part int
 }
 
 // Open finds the header of an input's table. Rows that cannot be read are reported to the run.
@@ -153,9 +166,9 @@ func Open(in *draft.Input, run *draft.Run) (*Rows, error) {
 	if l == nil {
 		return nil, in.Wrap(errors.New("no header above rows of figures: name the columns, as in case,metric,unit,value"))
 	}
-	rows := &Rows{layout: l, run: run, lines: &limitedLines{Lines: textfile.NewLines(text)}, decimal: decimalMark(l.sample, func(int) bool { return true })}
+	rows := &Rows{layout: l, run: run, lines: textfile.NewLines(text)}
+	rows.decimal = decimalMark(l.sample, func(int) bool { return true })
 	rows.reader = newReader(rows.lines, l.separator)
-	rows.reader.ReuseRecord = true
 	return rows, nil
 }
 
@@ -165,6 +178,31 @@ func (r *Rows) Header() []string { return r.header }
 // Column finds a column by its heading in any letter case, or gives -1.
 func (r *Rows) Column(heading string) int {
 	return slices.IndexFunc(r.header, func(h string) bool { return strings.EqualFold(h, heading) })
+}
+
+// Columns finds the columns that a tool's table always has.
+func (r *Rows) Columns(headings ...string) ([]int, error) {
+	columns := make([]int, len(headings))
+	for i, heading := range headings {
+		columns[i] = r.Column(heading)
+		if columns[i] < 0 {
+			return nil, fmt.Errorf("%s:%d: no column is headed %q: keep the columns that the tool wrote", r.run.File, r.headerLine, heading)
+		}
+	}
+	return columns, nil
+}
+
+// Optional reads a cell's number, which is missing for an empty cell and the column -1. Text is reported to the run.
+func (r *Rows) Optional(row []string, column int) float64 {
+	if column < 0 || row[column] == "" {
+		return schemas.Missing()
+	}
+	value, _, err := r.Figure(row[column])
+	if err != nil {
+		r.run.Faultf(r.Line, "%s: %v", r.header[column], err)
+		return schemas.Missing()
+	}
+	return value
 }
 
 // Each passes on every row that has a cell for each heading. The row is valid until the next.
@@ -179,20 +217,33 @@ func (r *Rows) Each(read func(row []string) error) error {
 		r.Line, _ = r.reader.FieldPos(0)
 		switch width := len(r.header); {
 		case r.Line >= r.headerLine && slices.ContainsFunc(row, func(cell string) bool { return !utf8.ValidString(cell) }):
-			return fmt.Errorf("%s:%d: the row is not UTF-8, so a unit such as µs would be misread: save the file as CSV UTF-8", r.run.File, r.Line)
-		case r.Line <= r.headerLine || !cleanRow(row) || isComment(row) || slices.Equal(row, r.header):
-		case filled(row) == 1 && !slices.ContainsFunc(row, isFigure) && len(row) == 1 && !r.lines.Unended:
+			return fmt.Errorf("%s:%d: the row is not UTF-8, so a unit such as µs would be misread: save the file as CSV UTF-8",
+				r.run.File, r.Line)
+		case r.Line <= r.headerLine || !cleanRow(row) || isComment(row):
+		case slices.Equal(row, r.header):
+			r.Part++
+		case len(row) == 1 && !isFigure(row[0]) && !r.lines.Unended:
 			// a note between or below the rows
 		case len(row) < width && r.lines.Unended:
 			r.run.CutShort(r.Line, "its last row is incomplete")
 		case len(row) > width && filled(row[width:]) > 0:
-			return fmt.Errorf("%s:%d: the row has %d cells and the header %d: put quotes around a cell that holds %q", r.run.File, r.Line, len(row), width, r.separator)
+			return fmt.Errorf("%s:%d: the row has %d cells and the header %d: put quotes around a cell that holds %q",
+				r.run.File, r.Line, len(row), width, r.separator)
 		default:
 			if err := read(append(row, make([]string, max(width-len(row), 0))...)); err != nil {
 				return fmt.Errorf("%s:%d: %w", r.run.File, r.Line, err)
 			}
 		}
 	}
+}
+
+// HasHeadings reports whether a line starts with these words, however they are separated and in any letter case.
+func HasHeadings(line []byte, words string) bool {
+	line = bytes.TrimLeft(line[:min(len(line), 200)], `"|*' `)
+	if len(line) == 0 || line[0]|0x20 != words[0] { // spares most lines of a log the rest
+		return false
+	}
+	return strings.HasPrefix(strings.Join(draft.Words(string(line)), " ")+" ", words+" ")
 }
 
 // Text returns a cell as text, or is empty for the column -1.

@@ -9,6 +9,7 @@ import (
 	"benchpub/collect/importer/table"
 	"benchpub/collect/vector/best"
 	"benchpub/internal/units"
+	"benchpub/schemas"
 )
 
 // IsANNHeader reports whether a line is the header of ann-benchmarks' CSV export.
@@ -31,7 +32,7 @@ func ReadANN(in *draft.Input) error {
 	if algorithm < 0 {
 		return in.Wrap(errors.New("ann-benchmarks' export has a column named algorithm, and this has none"))
 	}
-	params := map[string]int{"dataset": rows.Column("dataset"), "k": rows.Column("count"), "parameters": rows.Column("parameters")}
+	dataset, count, parameters := rows.Column("dataset"), rows.Column("count"), rows.Column("parameters")
 	figures := []figure{
 		{"k-nn", recallMetric()},
 		{"qps", qpsMetric()},
@@ -43,21 +44,29 @@ func ReadANN(in *draft.Input) error {
 		{"build", draft.Lower("build_time", units.Seconds).AsContext()},
 		{"indexsize", draft.Lower("index_size", "KiB").AsContext()},
 	}
-	seen := map[[2]string]int{}
+	columns := make([]int, len(figures))
+	for i, f := range figures {
+		columns[i] = rows.Column(f.member)
+	}
+	uses := map[[2]string]int{}
 	err = rows.Each(func(row []string) error {
-		c := draft.Case{Run: run, Target: table.Text(row, algorithm), Name: best.Case}
-		for name, column := range params {
-			if text := table.Text(row, column); text != "" {
-				c = c.With(name, draft.Scalar(text))
+		c := draft.Case{Run: run, Target: table.Text(row, algorithm), Name: best.Case, Params: make(schemas.Params, 0, 3)}
+		for _, p := range [...]struct {
+			name   string
+			column int
+		}{{"dataset", dataset}, {"k", count}, {"parameters", parameters}} {
+			if text := table.Text(row, p.column); text != "" {
+				c.Params = append(c.Params, schemas.Param{Name: p.name, Value: draft.Scalar(text)})
 			}
 		}
 		// Some algorithms give different settings one name.
-		key := [2]string{c.Target, c.Params.Key()}
-		if seen[key]++; seen[key] > 1 {
-			c = c.With("parameters", fmt.Sprintf("%s #%d", table.Text(row, params["parameters"]), seen[key]))
+		if c.Has(best.Recall) {
+			key := [2]string{c.Target, c.Params.Key()}
+			uses[key]++
+			c = c.With("parameters", fmt.Sprintf("%s #%d", table.Text(row, parameters), uses[key]+1))
 		}
-		for _, f := range figures {
-			if cell := table.Text(row, rows.Column(f.member)); cell != "" {
+		for i, f := range figures {
+			if cell := table.Text(row, columns[i]); cell != "" {
 				value, _, err := rows.Figure(cell)
 				if err != nil {
 					return fmt.Errorf("%s: %w", f.member, err)

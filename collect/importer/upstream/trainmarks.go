@@ -20,14 +20,10 @@ type trainmark struct {
 
 // ReadTrainmarks reads trainmarks' results. Each framework is a target.
 func ReadTrainmarks(in *draft.Input) error {
-	var rows []trainmark
-	if err := in.JSON(&rows); err != nil {
-		return err
-	}
 	run := in.NewRun("rdf")
 	run.Manifest.Leaderboard = &schemas.Leaderboard{Metrics: []string{draft.Time}, Tabs: "scale", Toggle: "phase", Memory: "peak_memory"}
 	run.Finding("unchecked_answers", "trainmarks does not check the answers that it times.")
-	for _, row := range rows {
+	return in.JSON(new(draft.Elements(in, func(row *trainmark) error {
 		c := draft.Case{Run: run, Target: run.AddTarget(schemas.Target{Label: row.Framework, Engine: row.Framework}), Name: row.Operation}
 		c = c.With("scale", row.Scale)
 		if query, isQuery := strings.CutPrefix(row.Operation, "query_"); isQuery {
@@ -41,12 +37,16 @@ func ReadTrainmarks(in *draft.Input) error {
 		if row.PeakMB.Value() > 0 {
 			c.Add(draft.Lower("peak_memory", "MB").AsContext(), &schemas.Detail{Basis: "as trainmarks reports it"}, row.PeakMB.Value())
 		}
-	}
-	return nil
+		return nil
+	})))
 }
 
 func (row trainmark) addTime(c draft.Case) {
 	time := draft.Lower(draft.Time, units.Seconds)
+	if seconds, isNumber := row.Seconds.(float64); isNumber {
+		c.Add(time, nil, seconds)
+		return
+	}
 	text := draft.Text(row.Seconds)
 	if seconds, isNumber := draft.Scalar(text).(float64); isNumber {
 		c.Add(time, nil, seconds)

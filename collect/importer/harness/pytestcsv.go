@@ -1,0 +1,46 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+
+	"benchpub/collect/importer/draft"
+	"benchpub/collect/importer/table"
+)
+
+// IsPytestHeader reports whether a line is the header of pytest-benchmark's CSV, with its usual columns or others.
+func IsPytestHeader(line []byte) bool {
+	if !table.HasHeadings(line, "name") {
+		return false
+	}
+	words := draft.Words(string(line))
+	has := func(word string) bool { return slices.Contains(words, word) }
+	return (has("median") || has("mean")) && (has("iqr") && has("outliers") || has("ops") && has("rounds"))
+}
+
+// ReadPytestCSV reads what pytest-benchmark compare --csv writes. Its times are in seconds.
+func ReadPytestCSV(in *draft.Input) error {
+	run := in.NewRun(PytestSuite)
+	rows, err := table.Open(in, run)
+	if err != nil {
+		return err
+	}
+	var stats pytestStats
+	figures := map[int]*draft.Number{
+		rows.Column("min"): &stats.Min, rows.Column("mean"): &stats.Mean, rows.Column("median"): &stats.Median,
+		rows.Column("stddev"): &stats.Stddev, rows.Column("ops"): &stats.Ops, rows.Column("rounds"): &stats.Rounds,
+	}
+	name := rows.Column("name")
+	return rows.Each(func(row []string) error {
+		// The name has the parameters' id, so their own columns add nothing.
+		c := run.Case(table.Text(row, name), nil)
+		if c.Has(draft.Time) {
+			return fmt.Errorf("%.80q is there twice, so the file holds several runs: export one at a time, or import their JSON", c.Name)
+		}
+		for column, number := range figures {
+			*number = draft.Known(rows.Optional(row, column))
+		}
+		stats.add(c)
+		return nil
+	})
+}

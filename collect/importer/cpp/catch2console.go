@@ -78,13 +78,18 @@ func (c *catchConsole) row(text string, lineNumber int, mayBeCut bool) {
 	}
 	rest, last := cutDuration(text)
 	before, middle := cutDuration(rest)
-	if before, first := cutDuration(before); before == "" && !math.IsNaN(first+middle+last) {
+	before, first := cutDuration(before)
+	if !math.IsNaN(first+middle+last) && len(c.results) > 0 {
+		result := c.last()
+		if before != "" { // a name may also run on beside the figures
+			result.name += " " + before
+		}
 		if c.awaitsMean { // else they are of the standard deviation
-			result := c.last()
 			result.mean, result.low, result.high, c.awaitsMean = first, middle, last, false
 		}
 		return
 	}
+	c.awaitsMean = c.awaitsMean && mayBeCut
 	rest, iterations := cutField(rest)
 	rest, samples := cutField(rest)
 	if math.IsNaN(last+number(iterations)+number(samples)) || mayBeCut && !c.analysed {

@@ -2,18 +2,14 @@ package python
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
-	"math"
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"benchpub/collect/importer/draft"
@@ -32,6 +28,10 @@ type asvFile struct {
 	// Each of Results is an array of the cells that Columns names, less any nulls at its end.
 	Columns []string                  `json:"result_columns"`
 	Results map[string]jsontext.Value `json:"results"`
+	// Hashes is in layout 1, from before asv 0.5, whose oldest files also lack Environment.
+	Hashes       map[string]string `json:"benchmark_version"`
+	Python       string            `json:"python"`
+	Requirements map[string]any    `json:"requirements"`
 }
 
 // asvCatalogue is benchmarks.json, which describes the benchmarks of the latest commit.
@@ -63,6 +63,7 @@ func asvFiles(folder string) (files []string) {
 // ReadASVFolder reads each file of results as a run. One that cannot be read is reported, and the rest are kept.
 func ReadASVFolder(in *draft.Input) error {
 	var catalogue *asvCatalogue
+	var faults []string
 	for _, file := range asvFiles(in.Path) {
 		if catalogue == nil {
 			catalogue = catalogueBeside(file)
@@ -73,11 +74,19 @@ func ReadASVFolder(in *draft.Input) error {
 			err = readASV(one, data, catalogue)
 		}
 		if err != nil {
-			in.NewRun("").Fault(err.Error())
+			faults = append(faults, err.Error())
 			continue
 		}
-		one.Runs[0].Close()
-		in.Runs = append(in.Runs, one.Runs...)
+		if run := one.Runs[0]; len(run.Records) > 0 {
+			run.Close()
+			in.Runs = append(in.Runs, run)
+		}
+	}
+	if len(in.Runs) == 0 {
+		in.NewRun("asv")
+	}
+	for _, fault := range faults {
+		in.Runs[0].Fault(fault)
 	}
 	return nil
 }
@@ -108,17 +117,14 @@ func readASV(in *draft.Input, data []byte, catalogue *asvCatalogue) error {
 	if err := draft.DecodeJSON(in.Name, 1, draft.ReplaceNonFinite(data, asvSkipped), &file); err != nil {
 		return err
 	}
-	switch version := draft.Text(file.Version); version {
-	case "2":
-	case "1":
-		return in.Wrap(errors.New("it is in the layout of asv before 0.5: run asv update"))
-	default:
+	version := draft.Text(file.Version)
+	if version != "1" && version != "2" {
 		return in.UnknownLayout("asv", cmp.Or(version, "0"))
 	}
 	run := in.NewRun("asv")
 	file.describe(run)
 	for _, name := range draft.Keys(file.Results) {
-		row, err := file.row(name)
+		row, err := file.row(name, version == "1")
 		if err != nil {
 			return in.Wrap(fmt.Errorf("results/%.200s: %w", name, err))
 		}
@@ -132,8 +138,14 @@ func (f *asvFile) describe(run *draft.Run) {
 	// asv often measures old commits long afterwards, so a run takes its commit's time.
 	m.StartedAt = f.CommitTime.Epoch(time.Millisecond)
 	m.Origin = schemas.Origin{Commit: f.Commit, CommitTime: m.StartedAt}
+	if f.Environment == "" && f.Python != "" {
+		f.Environment = "py" + f.Python
+		for _, name := range draft.Keys(f.Requirements) {
+			f.Environment += "-" + name + draft.Text(f.Requirements[name])
+		}
+	}
 	// An existing environment is named after the path of its interpreter.
-	if !strings.HasPrefix(f.Environment, "existing") {
+	if !strings.HasPrefix(f.Environment, "existing") && !strings.ContainsAny(f.Environment, `/\`) {
 		m.Key = f.Environment
 	}
 	cores, _ := draft.Scalar(draft.Text(f.Machine["num_cpu"])).(float64)
@@ -157,69 +169,4 @@ func (c *asvCatalogue) metric(name string) draft.Metric {
 	metric := draft.Guess(function, known.Unit)
 	metric.Name = "value"
 	return metric
-}
-
-// asvRow is one benchmark. It has a result for each combination of its parameters, the last of which varies fastest.
-type asvRow struct {
-	results []any
-	params  [][]string
-	// version is a hash of the benchmark's code.
-	version string
-}
-
-func (f *asvFile) row(name string) (row asvRow, err error) {
-	var cells []jsontext.Value
-	if json.Unmarshal(f.Results[name], &cells, jsontext.AllowInvalidUTF8(true)) != nil {
-		return row, errors.New("it is no array")
-	}
-	for column, into := range map[string]any{"result": &row.results, "params": &row.params, "version": &row.version} {
-		at := slices.Index(f.Columns, column)
-		if at >= 0 && at < len(cells) && json.Unmarshal(cells[at], into, jsontext.AllowInvalidUTF8(true)) != nil {
-			return row, errors.New("its result, params or version is not as asv writes it")
-		}
-	}
-	combinations := 1.0
-	for _, values := range row.params {
-		combinations *= float64(len(values))
-	}
-	const most = 1e4
-	if row.results == nil && combinations <= most { // all failed
-		row.results = make([]any, int(combinations))
-	}
-	if float64(len(row.results)) != combinations {
-		return row, fmt.Errorf("it has %d results for %.0f combinations of parameters", len(row.results), combinations)
-	}
-	return row, nil
-}
-
-func (r asvRow) add(run *draft.Run, benchmark string, metric draft.Metric) {
-	for i, result := range r.results {
-		c := run.Case(benchmark+r.arguments(i), nil).Distinct(metric.Name)
-		if r.version != "" {
-			run.Manifest.Cases = append(run.Manifest.Cases, schemas.Case{Name: c.Name, WorkloadHash: r.version})
-		}
-		switch value := result.(type) {
-		case float64:
-			c.Add(metric, nil, value)
-		case nil:
-			c.Fail(metric, schemas.StatusFailed, "it failed or timed out")
-		case string:
-			c.Fail(metric, schemas.StatusSkipped, "it was skipped")
-		default:
-			c.Add(metric, nil, math.NaN())
-		}
-	}
-}
-
-// arguments spells a combination as asv compare does. The parameters' names are in another
-// file, and only for the latest commit, so a benchmark would not keep its identity by them.
-func (r asvRow) arguments(combination int) string {
-	if len(r.params) == 0 {
-		return ""
-	}
-	values := make([]string, len(r.params))
-	for i, choices := range slices.Backward(r.params) {
-		values[i], combination = choices[combination%len(choices)], combination/len(choices)
-	}
-	return "(" + strings.Join(values, ", ") + ")"
 }

@@ -2,6 +2,7 @@ package rust
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -41,7 +42,8 @@ func (c counter) metric(tool string) draft.Metric {
 func isCountLine(line []byte) bool {
 	rest, found := bytes.CutPrefix(line, []byte("Instructions:  "))
 	rest = bytes.TrimLeft(rest, " ")
-	return found && len(rest) > 0 && '0' <= rest[0] && rest[0] <= '9' || bytes.HasPrefix(line, []byte(gungraunOpening))
+	return found && len(rest) > 0 && '0' <= rest[0] && rest[0] <= '9' ||
+		bytes.HasPrefix(line, []byte(gungraunOpening)) || bytes.HasPrefix(line, []byte(gungraunPretty))
 }
 
 // counting is the benchmark whose counts are being printed.
@@ -58,6 +60,10 @@ type counting struct {
 func (l *log) readCounts(line draft.Line, text string) {
 	if strings.HasPrefix(text, gungraunOpening) {
 		l.readGungraun(line)
+		return
+	}
+	if strings.HasPrefix(text, gungraunPretty) {
+		l.err = fmt.Errorf("%s:%d: gungraun's JSON is spread over several lines: run it with --output-format=json", l.run.File, line.Number)
 		return
 	}
 	if tool, found := strings.CutPrefix(text, "======= "); found {
@@ -83,7 +89,9 @@ func (l *log) readCounts(line draft.Line, text string) {
 	}
 	value, ok := number(digits)
 	switch {
-	case line.Unended && digits == figures && label != "Estimated Cycles":
+	case line.Unended && digits == figures && label == "Estimated Cycles":
+		// This ends a benchmark in iai's log, which may only have lost its last newline.
+	case line.Unended && digits == figures:
 		l.run.CutShort(line.Number, "its last line is incomplete")
 	case ok && l.counting.name != "":
 		l.counting.set(counters[at].metric(l.counting.tool), value)

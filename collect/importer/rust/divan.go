@@ -48,7 +48,13 @@ func (l *log) readDivan(line draft.Line, text string) bool {
 		}
 		return len(cells) == divanColumns
 	}
-	name, _, _ := strings.Cut(cells[0], "  ")
+	// Two spaces or more part the name from its first figure, and may also be within it.
+	name := strings.TrimSpace(cells[0])
+	if len(cells) < divanColumns {
+		name, _, _ = strings.Cut(name, "  ")
+	} else if strings.TrimSpace(cells[2]) != "" || strings.HasSuffix(name, " (ignored)") {
+		name = strings.TrimSpace(name[:max(strings.LastIndex(name, "  "), 0)])
+	}
 	node := divanNode{l.tree[len(l.tree)-1].path + "::" + name, isLast}
 	switch {
 	case len(cells) < divanColumns:

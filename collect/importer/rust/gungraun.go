@@ -7,8 +7,12 @@ import (
 	"benchpub/collect/importer/draft"
 )
 
-// gungraunOpening starts each line of --output-format=json, whose members are in the order of their names.
-const gungraunOpening = `{"baselines":`
+const (
+	// gungraunOpening starts each line of --output-format=json, whose members are in the order of their names.
+	gungraunOpening = `{"baselines":`
+	// gungraunPretty starts a line of --output-format=pretty-json.
+	gungraunPretty = `"benchmark_exe": `
+)
 
 type gungraunSummary struct {
 	Version  string `json:"version"`

@@ -62,7 +62,7 @@ func ReadNanobench(in *draft.Input) error {
 
 // IsNanobenchCSV reports whether a line is the header of templates::csv().
 func IsNanobenchCSV(line []byte) bool {
-	return hasHeadings(line, "title name unit batch elapsed")
+	return table.HasHeadings(line, "title name unit batch elapsed")
 }
 
 // ReadNanobenchCSV reads what nanobench renders with templates::csv().

@@ -30,7 +30,7 @@ func addHey(run *draft.Run, r requests, seconds float64) {
 }
 
 // IsHeyHeader reports whether a line is the header of hey -o csv.
-func IsHeyHeader(line []byte) bool { return hasHeadings(line, "response time dns dialup") }
+func IsHeyHeader(line []byte) bool { return table.HasHeadings(line, "response time dns dialup") }
 
 // ReadHeyCSV reads hey's row for each reply. It writes none for a request that got no reply.
 func ReadHeyCSV(in *draft.Input) error {
@@ -49,10 +49,10 @@ func ReadHeyCSV(in *draft.Input) error {
 	var part int
 	finish := func() {
 		addHey(run, replies.requests(units.Seconds, heyStep), end)
-		replies, end, part = log{}, 0, noPart
+		replies, end, part = log{}, 0, rows.Part
 	}
 	err = rows.Each(func(row []string) error {
-		if noPart != part && replies.calls > 0 {
+		if rows.Part != part && replies.calls > 0 {
 			finish()
 		}
 		f := figures{rows: rows, row: row}
@@ -137,5 +137,3 @@ func (s *heySummary) store(run *draft.Run) {
 	quantile := ofSuccesses(s.percentiles, float64(s.bad)/float64(cmp.Or(s.good+s.bad, 1)))
 	addHey(run, requests{t, quantile, units.Seconds, heyStep}, s.seconds)
 }
-
-const noPart = 0

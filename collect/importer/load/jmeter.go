@@ -9,10 +9,11 @@ import (
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
+	"benchpub/internal/scrub"
 )
 
 // IsJMeterHeader reports whether a line is the header of JMeter's log of samples.
-func IsJMeterHeader(line []byte) bool { return hasHeadings(line, "timestamp elapsed label") }
+func IsJMeterHeader(line []byte) bool { return table.HasHeadings(line, "timestamp elapsed label") }
 
 // sampler holds the samples of one label, and the milliseconds since 1970 that they span.
 type sampler struct {
@@ -55,7 +56,7 @@ func ReadJMeter(in *draft.Input) error {
 		return f.err
 	})
 	for _, label := range draft.Keys(samplers) {
-		samplers[label].store(run.Case(label, nil))
+		samplers[label].store(run.Case(scrub.Text(label), nil)) // a recorded plan labels requests by their addresses
 	}
 	return err
 }

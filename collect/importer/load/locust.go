@@ -11,6 +11,7 @@ import (
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
+	"benchpub/internal/scrub"
 	"benchpub/schemas"
 )
 
@@ -18,7 +19,7 @@ const locustSuite = "locust"
 
 // addLocust stores one endpoint. Locust's times are whole milliseconds, and include those of failures.
 func addLocust(run *draft.Run, method, name string, t tally, quantile func(float64) float64) draft.Case {
-	c := run.Case(name, nil)
+	c := run.Case(scrub.Text(name), nil) // by default a name is the address, with its query
 	if method != "" {
 		c = c.With("type", method)
 	}
@@ -28,7 +29,7 @@ func addLocust(run *draft.Run, method, name string, t tally, quantile func(float
 }
 
 // IsLocustHeader reports whether a line is the header of Locust's PREFIX_stats.csv.
-func IsLocustHeader(line []byte) bool { return hasHeadings(line, "type name request count") }
+func IsLocustHeader(line []byte) bool { return table.HasHeadings(line, "type name request count") }
 
 // ReadLocustCSV reads Locust's statistics for each endpoint, and leaves out their total.
 func ReadLocustCSV(in *draft.Input) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"benchpub/collect/importer/draft"
+	"benchpub/internal/scrub"
 	"benchpub/internal/textfile"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -20,18 +21,19 @@ import (
 
 // asvFile holds what one machine measured at one commit, in one environment.
 type asvFile struct {
-	Version     any            `json:"version"`
-	Commit      string         `json:"commit_hash"`
-	CommitTime  draft.Number   `json:"date"`
-	Environment string         `json:"env_name"`
-	Machine     map[string]any `json:"params"`
+	Version      any            `json:"version"`
+	Commit       string         `json:"commit_hash"`
+	CommitTime   draft.Number   `json:"date"`
+	Environment  string         `json:"env_name"`
+	Python       string         `json:"python"`
+	Requirements map[string]any `json:"requirements"`
+	Variables    map[string]any `json:"env_vars"`
+	Machine      map[string]any `json:"params"`
 	// Each of Results is an array of the cells that Columns names, less any nulls at its end.
 	Columns []string                  `json:"result_columns"`
 	Results map[string]jsontext.Value `json:"results"`
 	// Hashes is in layout 1, from before asv 0.5, whose oldest files also lack Environment.
-	Hashes       map[string]string `json:"benchmark_version"`
-	Python       string            `json:"python"`
-	Requirements map[string]any    `json:"requirements"`
+	Hashes map[string]string `json:"benchmark_version"`
 }
 
 // asvCatalogue is benchmarks.json, which describes the benchmarks of the latest commit.
@@ -138,20 +140,32 @@ func (f *asvFile) describe(run *draft.Run) {
 	// asv often measures old commits long afterwards, so a run takes its commit's time.
 	m.StartedAt = f.CommitTime.Epoch(time.Millisecond)
 	m.Origin = schemas.Origin{Commit: f.Commit, CommitTime: m.StartedAt}
-	if f.Environment == "" && f.Python != "" {
-		f.Environment = "py" + f.Python
-		for _, name := range draft.Keys(f.Requirements) {
-			f.Environment += "-" + name + draft.Text(f.Requirements[name])
-		}
-	}
-	// An existing environment is named after the path of its interpreter.
-	if !strings.HasPrefix(f.Environment, "existing") && !strings.ContainsAny(f.Environment, `/\`) {
-		m.Key = f.Environment
-	}
+	m.Key = f.key()
 	cores, _ := draft.Scalar(draft.Text(f.Machine["num_cpu"])).(float64)
 	system, _, _ := strings.Cut(draft.Text(f.Machine["os"]), " ")
 	run.Host = schemas.Host{CPU: draft.Text(f.Machine["cpu"]), Arch: draft.Text(f.Machine["arch"]), OS: system}
 	run.Host.Cores = int(min(max(cores, 0), 1e6))
+}
+
+// key keeps the histories of environments apart. asv names one after its type, its Python, and its requirements and variables.
+func (f *asvFile) key() string {
+	name := f.Environment
+	var requirements string
+	for _, requirement := range draft.Keys(f.Requirements) {
+		requirements += "-" + requirement + draft.Text(f.Requirements[requirement])
+	}
+	if name == "" && f.Python != "" {
+		name = "py" + f.Python + requirements
+	}
+	// An existing environment is named after the path of its interpreter.
+	if strings.HasPrefix(name, "existing") || strings.ContainsAny(f.Python, `/\`) {
+		return ""
+	}
+	// A variable's value, or a requirement that is an address, may be a secret.
+	if len(f.Variables) > 0 || strings.ContainsAny(requirements, `:@/\`) {
+		return "py" + f.Python + " " + scrub.Value("secret", name)
+	}
+	return name
 }
 
 // metric goes by a benchmark's type, which is also how its function's name starts.

@@ -9,6 +9,8 @@ const ReleaseVersion = 1
 type Release struct {
 	SchemaVersion int    `json:"schema_version"`
 	Name          string `json:"name"`
+	// Commit is the code that was released. Runs of it can complete the release.
+	Commit string `json:"commit,omitempty"`
 	// Time is the place in the history of its newest run.
 	Time time.Time `json:"time"`
 	// Demo says that it holds a demo run, so it is never published.
@@ -31,6 +33,9 @@ type ReleaseRun struct {
 	// Baseline is the previous release's run that it was judged against, on the page Comparison.
 	Baseline   string `json:"baseline,omitempty"`
 	Comparison string `json:"comparison,omitempty"`
+	// Verdict and Headline are that comparison's.
+	Verdict  Verdict `json:"verdict,omitempty"`
+	Headline string  `json:"headline,omitempty"`
 }
 
 // RunIDs lists the ids of the release's runs.

@@ -12,6 +12,8 @@ type Trend struct {
 	Runs          int    `json:"runs"`
 	// Series counts those that are still measured.
 	Series int `json:"series"`
+	// Platforms lists those of the series.
+	Platforms []string `json:"platforms,omitempty"`
 	// Changes are the lasting steps, the newest first.
 	Changes []Change `json:"changes"`
 	// Creep lists the series that have got worse with no step to account for it, the worst first.
@@ -21,10 +23,13 @@ type Trend struct {
 	Warnings []string   `json:"warnings"`
 }
 
-// SeriesID names one cell of one target on one machine.
+// SeriesID names one cell of one target, for one key and platform.
 type SeriesID struct {
-	Suite   string `json:"suite"`
-	Target  string `json:"target"`
+	Key      string `json:"key,omitempty"`
+	Suite    string `json:"suite"`
+	Target   string `json:"target"`
+	Platform string `json:"platform,omitempty"`
+	// Machine is empty unless one measured all of its points.
 	Machine string `json:"machine"`
 	Case    string `json:"case"`
 	Params  Params `json:"params"`

@@ -1,21 +1,17 @@
 package site
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
 	"path"
-	"slices"
 	"strings"
 
-	"benchpub/internal/config"
 	"benchpub/internal/suggest"
 	"benchpub/site/output"
 	"benchpub/site/page"
 	"benchpub/site/prose"
 	"benchpub/site/slug"
-	"benchpub/transform/view"
 )
 
 // articlePath is where a user's page goes. The one named index is part of the first page.
@@ -88,41 +84,4 @@ func (a *articles) file(from *prose.Page, root, link string) (string, error) {
 		a.copied[at], err = true, a.unit.Write(at, data, nil)
 	}
 	return root + at, err
-}
-
-func (a *articles) embed(kind string, settings []byte) (string, error) {
-	var e page.Embed
-	if err := config.Decode("the "+kind+" block, line", settings, &e); err != nil {
-		return "", err
-	}
-	html, err := a.embedded(kind, e)
-	if len(a.runs) == 0 || err != nil && a.renderer.Site.Release != "" {
-		// Before the first run, and in a release, the results that a page names may well be absent.
-		return `<p class="empty">This site has no results for the ` + kind + ` here.</p>`, nil
-	}
-	return string(html), err
-}
-
-func (a *articles) embedded(kind string, e page.Embed) (template.HTML, error) {
-	suites, groups := bySuite(a.runs)
-	runs := a.runs
-	if e.Suite != "" {
-		if runs = groups[e.Suite]; runs == nil {
-			return "", suggest.Unknown("suite", e.Suite, suites)
-		}
-	}
-	var names []string
-	runs = slices.DeleteFunc(slices.Clone(runs), func(s *stored) bool {
-		names = append(names, cmp.Or(s.Manifest.Label, s.Manifest.ID))
-		return e.Run != "" && e.Run != s.Manifest.ID && e.Run != s.Manifest.Label
-	})
-	if len(runs) == 0 {
-		return "", suggest.Unknown("run", e.Run, names)
-	}
-	runs = representative(runs)
-	run, err := runs[len(runs)-1].load()
-	if err != nil {
-		return "", err
-	}
-	return a.renderer.Embed(kind, view.NewTable(run), e)
 }

@@ -11,7 +11,6 @@ import (
 	"benchpub/site/feed"
 	"benchpub/site/output"
 	"benchpub/site/page"
-	"benchpub/transform/history"
 	"benchpub/transform/trend"
 )
 
@@ -77,8 +76,11 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	if b.runs, err = b.open(slices.DeleteFunc(dirs, func(dir string) bool { return skipped[dir] })); err != nil {
 		return result, err
 	}
-	b.stored, b.history = b.runs, among(b.runs, history.Select(storeRuns(b.runs), ""))
-	b.linkRuns()
+	b.stored, b.past = b.runs, options.History(storeRuns(b.runs))
+	b.history = among(b.runs, b.past.Branch("").Runs)
+	if err := b.linkRuns(); err != nil {
+		return result, err
+	}
 	home := page.Home{Runs: listed(b.runs), Against: "the run before"}
 	if err := b.writeAssets(); err != nil {
 		return result, err
@@ -93,11 +95,15 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	if err := b.judgeLatest(); err != nil {
 		return result, err
 	}
-	if home.Changes, err = b.writeTrends(store.LastRelease(home.Releases)); err != nil {
+	if home.Changes, err = b.writeTrends(home.Releases); err != nil {
 		return result, err
 	}
-	if latest := representative(b.runs); len(latest) > 0 {
-		home.Latest = &latest[len(latest)-1].listed
+	latest, err := b.telling(b.runs)
+	if err != nil {
+		return result, err
+	}
+	if latest != nil {
+		home.Latest = &latest.listed
 	}
 	if err := b.writeOverview(home, b.runs); err != nil {
 		return result, err
@@ -110,16 +116,13 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 // recentChanges is the most change points that the first page, the feed and the index draw on.
 const recentChanges = 200
 
-func (b *builder) writeTrends(release *store.Release) ([]page.Change, error) {
-	options := trend.Options{Renames: b.Config.Renames}
-	if release != nil {
-		options.Release, options.Released = release.Name, release.Time
-	}
+func (b *builder) writeTrends(releases []*store.Release) ([]page.Change, error) {
+	options := trend.Options{Renames: b.Config.Renames, Graph: b.past.Graph}.Since(releases)
 	var labels []string
 	for _, s := range b.history {
 		labels = append(labels, s.Manifest.Labels()...)
 	}
-	inputs := append(hashes(b.runs), options.Release, options.Released.UTC().String(), b.looks(labels))
+	inputs := append(slices.Concat(hashes(b.runs), hashes(b.history)), options.Release, options.Released.UTC().String(), b.looks(labels))
 	return cached(b, "trends", inputs, func(unit *output.Unit) ([]page.Change, error) {
 		trends, err := trend.Analyze(storeRuns(b.runs), options)
 		if err != nil {

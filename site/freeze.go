@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,133 +20,110 @@ import (
 	"benchpub/site/output"
 	"benchpub/site/page"
 	"benchpub/site/slug"
-	"benchpub/site/wording"
 	"benchpub/transform/history"
 )
 
 const stagingPrefix = ".tmp-"
 
-// ErrReleaseExists is returned for a release that is already frozen, unless Force is set.
-var ErrReleaseExists = errors.New("a release is frozen: to replace it, add --force")
-
 // ReleaseOptions say what a release holds.
 type ReleaseOptions struct {
 	Name string
-	// Runs are the folders of its runs; none means the latest of each suite.
+	// Runs are the folders of its runs; none means the results as of its commit.
 	Runs []string
+	// Commit is the one that is tagged Name, if any is. Else the release is of the checkout's, or of its runs'.
+	Commit string
+	// Brought names the runs that the caller has just added to a history that other jobs share.
+	Brought []string
 	// Against names the release to compare with; by default, the one before in version order.
 	Against string
 	Force   bool
 }
 
-// Freeze stores a complete site of some runs, judged against the release
-// before, in the results folder. It does not use options.Out: Build copies it there.
-func Freeze(options Options, release ReleaseOptions) (_ *store.Release, warnings []string, err error) {
+// Frozen is what Freeze did.
+type Frozen struct {
+	*store.Release
+	// Added counts the runs that the release did not hold before.
+	Added    int
+	Warnings []string
+}
+
+// Freeze stores a complete site of some runs, judged against the release before, in the results folder. A release that
+// is there already, for the same commit, gains the jobs that it lacks. It does not use options.Out: Build copies it there.
+func Freeze(options Options, release ReleaseOptions) (*Frozen, error) {
 	if err := checkReleaseName(release.Name); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	all, err := store.List(options.Results)
 	if err != nil && !options.KeepGoing {
-		return nil, nil, err
-	}
-	runs, warnings, err := releaseRuns(all, release.Runs, options.Results)
-	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	dir := filepath.Join(options.Results, store.ReleasesDir, release.Name)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	unlock, err := lockReleases(options.Results)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	defer unlock()
-	if err := checkFree(dir, release.Force); err != nil {
-		return nil, nil, err
-	}
 	f := freezer{Release: schemas.Release{SchemaVersion: schemas.ReleaseVersion, Name: release.Name}}
-	f.Demo = slices.ContainsFunc(runs, func(run *store.Run) bool { return run.Manifest.Demo })
-	if f.previous, err = previousRelease(options, release, f.Demo); err != nil {
-		return nil, nil, err
+	if f.existing, err = existingRelease(dir, release.Force); err != nil {
+		return nil, err
+	}
+	h := options.History(all)
+	plan, err := planRelease(h, release, f.existing, options)
+	if err != nil {
+		return nil, err
+	}
+	runs, added := plan.Runs, len(plan.Runs)
+	if f.existing != nil {
+		held, missing, err := completion(h, f.existing, plan, options.Publishing)
+		if err != nil || len(missing) == 0 {
+			return &Frozen{Release: f.existing}, err
+		}
+		runs, added, release.Against = append(held, missing...), len(missing), f.existing.Previous
+	}
+	f.Commit, f.Demo = plan.Commit, slices.ContainsFunc(runs, func(run *store.Run) bool { return run.Manifest.Demo })
+	if f.existing == nil || release.Against != "" {
+		if f.previous, err = previousRelease(options, release, f.Demo); err != nil {
+			return nil, err
+		}
 	}
 	options.Out = filepath.Join(filepath.Dir(dir), stagingPrefix+rand.Text())
 	defer os.RemoveAll(options.Out)
-	if err := f.build(options, runs, all); err != nil {
-		return nil, nil, err
+	if err := f.build(options, runs, h); err != nil {
+		return nil, err
 	}
-	return &store.Release{Dir: dir, Release: f.Release}, append(warnings, f.leftOut...), replaceFolder(options.Out, dir)
+	return &Frozen{&store.Release{Dir: dir, Release: f.Release}, added, append(plan.Warnings, f.leftOut...)}, replaceFolder(options.Out, dir)
 }
 
-// releaseRuns opens the named runs or else, for each suite, picks the newest
-// run and those of the same commit on other machines or targets.
-func releaseRuns(all []*store.Run, named []string, results string) (runs []*store.Run, warnings []string, err error) {
-	for _, dir := range named {
+// planRelease opens the named runs, or else finds those of the release's commit.
+func planRelease(h *history.History, release ReleaseOptions, existing *store.Release, options Options) (plan history.Release, err error) {
+	var named []*store.Run
+	for _, dir := range release.Runs {
 		run, err := store.Open(dir)
 		if err != nil {
-			return nil, nil, err
+			return plan, err
 		}
-		runs = append(runs, run)
-	}
-	if len(named) == 0 {
-		runs = LatestRuns(all)
-	}
-	if len(runs) == 0 {
-		return nil, nil, fmt.Errorf("%s holds no finished run to release: collect or import one first", results)
-	}
-	store.Sort(runs)
-	newest := &runs[len(runs)-1].Manifest
-	for _, run := range runs {
-		switch m := &run.Manifest; {
-		case m.Status != schemas.RunFinished:
-			return nil, nil, fmt.Errorf("%s is %s, and a release takes only finished runs", run.Dir, m.Status)
-		case m.Dirty:
-			warnings = append(warnings, fmt.Sprintf("run %s measured code with uncommitted changes", m.ID))
-		case m.Commit != newest.Commit && m.Commit != "" && newest.Commit != "":
-			warnings = append(warnings, fmt.Sprintf("run %s is of commit %s, and the newest of %s", m.ID, history.Short(m.Commit), history.Short(newest.Commit)))
+		if run.Manifest.Status != schemas.RunFinished {
+			return plan, fmt.Errorf("%s is %s, and a release takes only finished runs", run.Dir, run.Manifest.Status)
 		}
+		named = append(named, run)
 	}
-	return runs, warnings, nil
-}
-
-// LatestRuns picks the runs of a release that names none.
-func LatestRuns(all []*store.Run) (latest []*store.Run) {
-	var finished []*stored
-	for _, run := range all {
-		if run.Manifest.Status == schemas.RunFinished && run.Manifest.PullRequest == 0 {
-			finished = append(finished, &stored{Run: run})
-		}
+	switch {
+	case len(named) > 0:
+		plan = h.ReleaseOf(release.Commit, named)
+	case len(release.Brought) > 0:
+		plan, err = h.ReleaseFrom(cmp.Or(release.Commit, h.NewestCommit(release.Brought, h.Graph.Head)), release.Brought)
+	case existing != nil && options.Publishing:
+		plan, err = h.ReleaseAt(ReleaseCommit(existing))
+	default:
+		plan, err = h.ReleaseAt(cmp.Or(release.Commit, h.Graph.Head))
 	}
-	suites, groups := bySuite(representative(finished))
-	for _, suite := range suites {
-		group, seen := groups[suite], map[track]bool{}
-		commit := group[len(group)-1].Manifest.Commit
-		for _, s := range slices.Backward(group) {
-			if s.Manifest.Commit != commit {
-				continue
-			}
-			if commit != "" { // with none to go by, another family may be older code
-				s.Family = family(s.Run)
-			}
-			if track := s.track(); !seen[track] {
-				seen[track], latest = true, append(latest, s.Run)
-			}
-		}
+	if err == nil && len(plan.Runs) == 0 {
+		err = fmt.Errorf("%s holds no finished run to release: collect or import one first", options.Results)
 	}
-	return latest
-}
-
-// checkFree refuses a name that is taken, also where only letter case tells them apart.
-func checkFree(dir string, force bool) error {
-	entries, err := os.ReadDir(filepath.Dir(dir))
-	for _, entry := range entries {
-		if entry.Name() == filepath.Base(dir) && !force {
-			return fmt.Errorf("%s exists, and %w", dir, ErrReleaseExists)
-		} else if entry.Name() != filepath.Base(dir) && strings.EqualFold(entry.Name(), filepath.Base(dir)) {
-			return fmt.Errorf("release %s exists, and some file systems cannot tell it from %s: choose another name", entry.Name(), filepath.Base(dir))
-		}
-	}
-	return err
+	return plan, err
 }
 
 // previousRelease returns nil for a first release. A real one never follows the demo's.
@@ -191,17 +167,21 @@ func replaceFolder(staged, dir string) error {
 type freezer struct {
 	*builder
 	schemas.Release
-	previous *store.Release
+	// existing is the release that is being completed, if one is.
+	previous, existing *store.Release
 	// own are the release's runs; the builder's also has the previous release's.
 	own []*stored
 }
 
-func (f *freezer) build(options Options, runs, past []*store.Run) (err error) {
+func (f *freezer) build(options Options, runs []*store.Run, past *history.History) (err error) {
 	if f.builder, err = newBuilder(options, f.Name); err != nil {
 		return err
 	}
-	for _, run := range past {
-		f.stored = append(f.stored, &stored{Run: run, memo: memo{Outline: outline(&run.Manifest)}})
+	f.past = past
+	for _, run := range past.Runs {
+		// They are read now, since the pages are made on all cores. One that cannot be read leaves the noise.
+		_ = run.LoadMedians()
+		f.stored = append(f.stored, &stored{Run: run})
 	}
 	if err = f.gather(runs); err == nil {
 		err = f.write()
@@ -212,6 +192,9 @@ func (f *freezer) build(options Options, runs, past []*store.Run) (err error) {
 	if err := os.Remove(filepath.Join(options.Out, output.LedgerFile)); err != nil {
 		return err
 	}
+	if err := f.restoreFrozen(options.Out); err != nil {
+		return err
+	}
 	if err := frozen.Seal(options.Out); err != nil {
 		return err
 	}
@@ -219,7 +202,7 @@ func (f *freezer) build(options Options, runs, past []*store.Run) (err error) {
 	return os.WriteFile(filepath.Join(options.Out, ".gitattributes"), []byte("* -text\n"), 0o666)
 }
 
-// gather opens the release's runs, and pairs each with the previous release's that is most like it.
+// gather opens the release's runs, and finds the baseline of each in the previous release.
 func (f *freezer) gather(runs []*store.Run) (err error) {
 	var dirs, earlierDirs []string
 	for _, run := range runs {
@@ -238,8 +221,8 @@ func (f *freezer) gather(runs []*store.Run) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, s := range f.own {
-		s.listed.Release, s.previous = f.Name, mostAlike(s, earlier)
+	if err := f.pair(earlier); err != nil {
+		return err
 	}
 	f.runs = slices.DeleteFunc(earlier, func(s *stored) bool {
 		s.listed.Release = f.Previous
@@ -254,21 +237,35 @@ func (f *freezer) gather(runs []*store.Run) (err error) {
 	return nil
 }
 
-// mostAlike picks among the runs of the same suite, by their family, then dataset, then targets, then machine.
-func mostAlike(s *stored, earlier []*stored) (best *stored) {
-	want, bestScore := s.track(), -1
-	for _, other := range earlier {
-		got, score := other.track(), 0
-		for _, same := range []bool{got.family == want.family, got.dataset == want.dataset && got.profile == want.profile, got.targets == want.targets, got.machine == want.machine} {
-			if score *= 2; same {
-				score++
+// pair finds each run's sources among the previous release's. A lone target may be labelled anew for each
+// release, so a run that has none takes those that no other run has, whatever their label.
+func (f *freezer) pair(earlier []*stored) error {
+	line, used := f.past.Order(storeRuns(earlier)), map[*store.Run]bool{}
+	for _, relabel := range []bool{false, true} {
+		line = line.Where(func(run *store.Run) bool { return !used[run] })
+		for _, s := range f.own {
+			s.listed.Release = f.Name
+			if s.previous != nil || len(line.Runs) == 0 {
+				continue
+			}
+			run, err := history.Load(s.Run)
+			if err != nil {
+				return err
+			}
+			if relabel {
+				run = history.Unlabelled(run)
+			}
+			sources, err := line.Sources(run)
+			if err != nil {
+				return err
+			}
+			if len(sources) > 0 {
+				used[sources[0].Run], s.previous = true, among(earlier, []*store.Run{sources[0].Run})[0]
+				s.baseline = func() ([]history.Source, error) { return sources, nil }
 			}
 		}
-		if wording.Suite(&other.Manifest) == wording.Suite(&s.Manifest) && score >= bestScore {
-			best, bestScore = other, score
-		}
 	}
-	return best
+	return nil
 }
 
 func (f *freezer) write() error {
@@ -278,7 +275,10 @@ func (f *freezer) write() error {
 	home := page.Home{Runs: listed(f.runs), Against: f.Previous}
 	unit := f.out.Make("records", "")
 	for _, s := range f.own {
-		if s.previous != nil {
+		run, held := f.frozenRun(s.Manifest.ID)
+		if held && (run.Verdict != "" || run.Comparison == "") {
+			s.listed.Change = page.Judgement{Verdict: run.Verdict, Headline: run.Headline}
+		} else if s.previous != nil {
 			if err := f.judge(s); err != nil {
 				return err
 			}
@@ -303,9 +303,12 @@ func (f *freezer) write() error {
 func (f *freezer) copyRun(unit *output.Unit, s *stored) error {
 	m := &s.Manifest
 	run := schemas.ReleaseRun{ID: m.ID, Title: page.Title(m), Records: "records/" + slug.Run(m.ID), Figures: page.RunPath(m.ID, ".js")}
-	if s.listed.Change.Verdict != "" {
+	if frozen, held := f.frozenRun(m.ID); held {
+		run.Baseline, run.Comparison = frozen.Baseline, frozen.Comparison
+	} else if s.listed.Change.Verdict != "" {
 		run.Baseline, run.Comparison = s.previous.Manifest.ID, page.JudgedPath(m.ID)
 	}
+	run.Verdict, run.Headline = s.listed.Change.Verdict, s.listed.Change.Headline
 	if f.Runs = append(f.Runs, run); history.When(m).After(f.Time) {
 		f.Time = history.When(m).UTC()
 	}

@@ -19,15 +19,15 @@ import (
 func (p *project) release(name string, runs ...*store.Run) *store.Release {
 	p.Helper()
 	p.save(runs...)
-	release, _, err := Freeze(p.Options, ReleaseOptions{Name: name})
+	release, err := Freeze(p.Options, ReleaseOptions{Name: name})
 	if err != nil {
 		p.Fatal(err)
 	}
-	return release
+	return release.Release
 }
 
 func (p *project) freezeError(options ReleaseOptions) error {
-	_, _, err := Freeze(p.Options, options)
+	_, err := Freeze(p.Options, options)
 	return err
 }
 
@@ -67,9 +67,9 @@ func TestAReleaseChangesOnlyByForce(t *testing.T) {
 	contains(t, p.build()["releases/v1/index.html"], "Another", runs[1].Manifest.ID)
 }
 
-func TestAReleaseTakesTheLatestRunOfEachSuiteAndMachine(t *testing.T) {
+func TestAReleaseTakesTheLatestRunOfEachJobAndMachine(t *testing.T) {
 	runs := nightly(5)
-	runs[0].Manifest.Suite = "other"
+	runs[0].Manifest.Key = "other"
 	runs[2].Manifest.Machine, runs[2].Manifest.Commit = "arm", runs[3].Manifest.Commit
 	runs[4].Manifest.PullRequest = 3
 	ids := newProject(t).release("v1", runs...).RunIDs()

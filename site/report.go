@@ -13,7 +13,7 @@ import (
 	"benchpub/site/markdown"
 	"benchpub/site/page"
 	"benchpub/site/slug"
-	"benchpub/transform/compare"
+	"benchpub/transform/judge"
 	"benchpub/transform/view"
 )
 
@@ -30,7 +30,7 @@ func Report(run *store.Run, settings config.Sections) ([]byte, error) {
 	renderer.Palette.Add(run.Manifest.Labels(), nil)
 	in := page.Run{Run: run, Table: view.NewTable(run)}
 	var jsonlErr, csvErr error
-	in.Targets, err = judgeTargets(run, compare.Options{})
+	in.Targets, err = judgeTargets(run, new(judge.Judge))
 	in.JSONL, jsonlErr = recordsJSONL(run)
 	in.CSV, csvErr = recordsCSV(run, len(in.JSONL))
 	if err := cmp.Or(err, jsonlErr, csvErr); err != nil {
@@ -52,7 +52,7 @@ func Comparison(analysis *schemas.Analysis, settings config.Sections) ([]byte, e
 // MarkdownReport renders a loaded run as Markdown, with its charts as SVG files
 // in the named folder beside it. With no folder, it has no charts.
 func MarkdownReport(run *store.Run, folder string) (text string, charts []page.Asset, err error) {
-	targets, err := judgeTargets(run, compare.Options{})
+	targets, err := judgeTargets(run, new(judge.Judge))
 	if err != nil {
 		return "", nil, err
 	}

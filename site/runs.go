@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"benchpub/internal/decide"
 	"benchpub/internal/sheet"
 	"benchpub/internal/store"
 	"benchpub/schemas"
@@ -16,74 +17,40 @@ import (
 	"benchpub/site/page"
 	"benchpub/transform/compare"
 	"benchpub/transform/history"
+	"benchpub/transform/judge"
 	"benchpub/transform/view"
 )
 
-// defaultJudgedRuns is how many of a track's latest runs are judged against the
-// one before. Judging them all would double the time and size of a build.
+// defaultJudgedRuns is how many of a job's latest runs are judged against the
+// results before them. Judging them all would double the time and size of a build.
 const defaultJudgedRuns = 20
 
-// track is what a run shares with those that it is held against.
-type track struct {
-	suite, machine, profile, dataset, targets, family string
-	demo                                              bool
-}
-
-func (s *stored) track() track {
-	m := &s.Manifest
-	return track{m.Suite, m.Machine, m.Profile, m.Dataset.Name, strings.Join(slices.Sorted(slices.Values(m.Labels())), "\x00"), s.Family, m.Demo}
-}
-
-// linkRuns finds the run before each: for one in the history, there; for any
-// other, among all that finished outside a pull request. The first of a family
-// follows any other, since its first case may just be new.
-func (b *builder) linkRuns() {
-	for _, runs := range [][]*stored{b.runs, b.history} {
-		last := map[track]*stored{}
-		for _, s := range runs {
-			own := s.track()
-			anyFamily := own
-			anyFamily.family = ""
-			if s.previous = cmp.Or(last[own], last[anyFamily]); s.Manifest.Status == schemas.RunFinished && s.Manifest.PullRequest == 0 {
-				last[own], last[anyFamily] = s, s
-			}
+// linkRuns finds the run before each: the one that gives most of its baseline.
+func (b *builder) linkRuns() error {
+	byRun := make(map[*store.Run]*stored, len(b.runs))
+	for _, s := range b.runs {
+		byRun[s.Run] = s
+	}
+	for _, s := range b.runs {
+		s.baseline = func() ([]history.Source, error) { return b.past.Previous(s.Run) }
+		sources, err := s.baseline()
+		if err != nil {
+			return asUnreadable(err)
+		}
+		if len(sources) > 0 {
+			s.previous = byRun[sources[0].Run]
 		}
 	}
+	return nil
 }
 
-// precedents returns the runs that say how noisy a comparison is, as compare would pick them.
-func (b *builder) precedents(baseline, candidate *stored) []*stored {
-	return among(b.stored, compare.Precedents(storeRuns(b.stored), baseline.Run, candidate.Run, ""))
-}
-
-// pastHash changes whenever the precedents of a run could, and costs less than finding them.
+// pastHash changes whenever the history before a run does.
 func (b *builder) pastHash(s *stored) string {
-	var sums []string
-	for _, other := range b.stored {
-		if !history.When(&other.Manifest).After(history.When(&s.Manifest)) {
-			sums = append(sums, other.Hash)
-		}
-	}
-	return hash(sums...)
-}
-
-// medians returns runs with their medians, reading any that has no page and so no memo.
-func (b *builder) medians(runs []*stored) ([]*store.Run, error) {
-	for _, s := range runs {
-		if s.Records == nil {
-			run, err := s.load()
-			if err != nil {
-				return nil, err
-			}
-			b.digest(s, run)
-		}
-	}
-	return storeRuns(runs), nil
+	return hash(hashes(among(b.stored, b.past.Before(s.Run).Runs))...)
 }
 
 // writeRuns makes each run's page and files.
 func (b *builder) writeRuns() error {
-	var plain, charted []*stored
 	rivals := map[string][]string{}
 	for _, s := range b.runs {
 		labels, suite := s.Manifest.Labels(), s.Manifest.Suite
@@ -93,18 +60,8 @@ func (b *builder) writeRuns() error {
 				rivals[suite] = append(rivals[suite], label)
 			}
 		}
-		if len(s.Manifest.Views) == 0 {
-			plain = append(plain, s)
-		} else {
-			charted = append(charted, s)
-		}
 	}
-	err := each(plain, func(s *stored) error { return b.writeRun(s, nil) })
-	// A run that charts its own trend waits for those before it.
-	for i := 0; err == nil && i < len(charted); i++ {
-		err = b.writeRun(charted[i], b.precedents(charted[i], charted[i]))
-	}
-	return err
+	return each(b.runs, b.writeRun)
 }
 
 func (b *builder) looks(labels []string) string {
@@ -115,14 +72,18 @@ func (b *builder) looks(labels []string) string {
 	return string(looks)
 }
 
-func (b *builder) writeRun(s *stored, earlier []*stored) error {
+func (b *builder) writeRun(s *stored) error {
 	if s.previous != nil {
 		s.listed.Previous = s.previous.Manifest.ID
 	}
-	name, key := runUnit(s.Dir), hash(append(hashes(earlier), s.Hash, s.listed.Previous, b.looks(s.Manifest.Labels()))...)
-	if s.Shape == "" || !b.restore(s) || !b.out.Keep(name, key) {
+	inputs := []string{s.Hash, s.listed.Previous, b.looks(s.Manifest.Labels())}
+	if s.chartsItsPast() {
+		inputs = append(inputs, b.pastHash(s))
+	}
+	name, key := runUnit(s.Dir), hash(inputs...)
+	if !b.out.Keep(name, key) {
 		unit := b.out.Make(name, key)
-		if err := b.renderRun(unit, s, earlier); err != nil {
+		if err := b.renderRun(unit, s); err != nil {
 			return err
 		}
 		if err := remember(unit, &s.memo); err != nil {
@@ -133,22 +94,20 @@ func (b *builder) writeRun(s *stored, earlier []*stored) error {
 	return nil
 }
 
-func (b *builder) renderRun(unit *output.Unit, s *stored, earlier []*stored) error {
+// chartsItsPast relies on an outline's having only trend views.
+func (s *stored) chartsItsPast() bool { return len(s.Manifest.Views) > 0 }
+
+func (b *builder) renderRun(unit *output.Unit, s *stored) error {
 	run, err := s.load()
 	if err != nil {
 		return err
 	}
-	b.digest(s, run)
 	id := s.Manifest.ID
 	in := page.Run{Path: page.RunPath(id, ".html"), Run: run, Table: view.NewTable(run), Previous: s.listed.Previous}
-	past, err := b.medians(earlier)
-	if err != nil {
-		return err
+	if s.chartsItsPast() {
+		in.Past = b.pastOf(s, run)
 	}
-	if len(past) > 0 {
-		in.Past = pastOf(past)
-	}
-	if in.Targets, err = judgeTargets(run, b.Compare); err != nil {
+	if in.Targets, err = judgeTargets(run, b.newJudge()); err != nil {
 		return unreadable{s.Dir, fmt.Errorf("%s: %w", s.Dir, err)}
 	}
 	if in.Targets != nil {
@@ -173,12 +132,12 @@ func (b *builder) renderRun(unit *output.Unit, s *stored, earlier []*stored) err
 }
 
 // judgeTargets returns no analysis for a lone target that has no absolute target to meet.
-func judgeTargets(run *store.Run, options compare.Options) (*schemas.Analysis, error) {
+func judgeTargets(run *store.Run, j *judge.Judge) (*schemas.Analysis, error) {
 	hasGoal := func(r schemas.Record) bool { return r.Extra != nil && r.Extra.Goal != nil }
-	if len(run.Manifest.Targets) == 1 && options.Judging.Thresholds+run.Manifest.Judging.Thresholds == "" && !slices.ContainsFunc(run.Records, hasGoal) {
+	if len(run.Manifest.Targets) == 1 && j.Rules.Judging.Thresholds+run.Manifest.Judging.Thresholds == "" && !slices.ContainsFunc(run.Records, hasGoal) {
 		return nil, nil
 	}
-	analysis, err := compare.Targets(withoutWarnings(run), options)
+	analysis, err := j.Targets(withoutWarnings(run))
 	if errors.Is(err, compare.ErrOneTarget) {
 		return nil, nil
 	}
@@ -205,43 +164,68 @@ func recordsCSV(run *store.Run, sizeHint int) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// pastOf serves a run's trend views from the medians of the runs before it.
-func pastOf(earlier []*store.Run) view.Past {
+// pastOf serves a run's trend views from the medians of the runs before it. It is nil for a first run.
+func (b *builder) pastOf(s *stored, run *store.Run) view.Past {
 	series := map[[2]string][]float64{}
-	for _, run := range earlier {
-		for i := range run.Records {
-			if r := &run.Records[i]; r.OK() {
-				key := [2]string{r.Target, r.CellKey()}
-				series[key] = append(series[key], r.Values[0])
-			}
+	for _, earlier := range b.past.Before(s.Run).Past(run, decide.MostRuns, func(error) {}) { // all have been read
+		for i := range earlier.Records {
+			r := &earlier.Records[i]
+			key := [2]string{r.Target, r.CellKey()}
+			series[key] = append(series[key], r.Values[0])
 		}
 	}
+	if len(series) == 0 {
+		return nil
+	}
+	renamed, current := b.past.Renames.Apply(run), map[[2]string][2]string{}
+	for i := range run.Records {
+		r := &run.Records[i]
+		current[[2]string{r.Target, r.CellKey()}] = [2]string{r.Target, renamed.Records[i].CellKey()}
+	}
 	return func(r *schemas.Record) []float64 {
-		return append(slices.Clone(series[[2]string{r.Target, r.CellKey()}]), view.FigureOf(r).Value)
+		return append(slices.Clone(series[current[[2]string{r.Target, r.CellKey()}]]), view.FigureOf(r).Value)
 	}
 }
 
-// judgeLatest judges the latest runs of each track against the run before.
+func (b *builder) newJudge() *judge.Judge {
+	return &judge.Judge{Rules: b.Compare, Renames: b.Config.Renames, History: func() (*history.History, error) { return b.past, nil }}
+}
+
+// judgeLatest judges the latest runs of each key and suite, and the last of every job however rarely it runs.
 func (b *builder) judgeLatest() error {
+	most := *cmp.Or(b.Config.Site.JudgedRuns, new(uint(defaultJudgedRuns)))
+	results, err := b.results(b.runs)
+	if err != nil || most == 0 {
+		return err
+	}
 	var latest []*stored
-	counts := map[track]uint{}
+	counts := map[[4]string]uint{}
 	for _, s := range slices.Backward(b.runs) {
-		track := s.track()
-		if track.family = ""; s.previous != nil && counts[track] < *cmp.Or(b.Config.Site.JudgedRuns, new(uint(defaultJudgedRuns))) {
+		m := &s.Manifest
+		job := [4]string{m.Key, m.Suite, b.past.Platform(m), strings.Join(m.Labels(), "\x00")}
+		isResult := slices.ContainsFunc(results, func(result history.Result) bool { return result.Run == s.Run })
+		if s.previous != nil && (counts[job] < most || isResult) {
 			latest = append(latest, s)
-			counts[track]++
+			counts[job]++
 		}
 	}
 	return each(latest, b.judge)
 }
 
-// judge holds a run against its previous one, by the noise of the history before it.
-func (b *builder) judge(s *stored) (err error) {
+// judge holds a run against its baseline, by the noise of the history before it.
+func (b *builder) judge(s *stored) error {
+	sources, err := s.baseline()
+	if err != nil {
+		return asUnreadable(err)
+	}
+	inputs := []string{b.pastHash(s), s.previous.Hash, s.Hash}
+	for _, source := range sources {
+		inputs = append(inputs, source.Run.Manifest.ID)
+	}
 	path := page.JudgedPath(s.Manifest.ID)
-	s.listed.Change, err = cached(b, path, []string{b.pastHash(s), s.previous.Hash, s.Hash}, func(unit *output.Unit) (page.Judgement, error) {
-		analysis, err := b.compare(s)
-		// Imports with no case in common were never meant as a pair.
-		if err != nil || analysis.Verdict == schemas.VerdictNotComparable && s.Family != s.previous.Family {
+	s.listed.Change, err = cached(b, path, inputs, func(unit *output.Unit) (page.Judgement, error) {
+		analysis, err := b.compare(s, sources)
+		if err != nil {
 			return page.Judgement{}, err
 		}
 		data, err := b.renderer.Comparison(path, analysis)
@@ -250,24 +234,17 @@ func (b *builder) judge(s *stored) (err error) {
 	return err
 }
 
-func (b *builder) compare(s *stored) (*schemas.Analysis, error) {
-	baseline, baselineErr := s.previous.load()
-	candidate, candidateErr := s.load()
-	past, pastErr := b.medians(b.precedents(s.previous, s))
-	if err := cmp.Or(baselineErr, candidateErr, pastErr); err != nil {
-		return nil, err
-	}
-	renames := history.Renames(b.Config.Renames)
-	renames.Apply(baseline)
-	renames.Apply(candidate)
-	options := b.Compare
-	options.History = compare.NewHistory(func() []*store.Run { return past })
-	analysis, err := compare.Runs(withoutWarnings(baseline), withoutWarnings(candidate), options)
+func (b *builder) compare(s *stored, sources []history.Source) (*schemas.Analysis, error) {
+	candidate, err := history.Load(s.Run)
 	if err != nil {
-		return nil, err
+		return nil, asUnreadable(err)
 	}
-	analysis.Baseline.Run, analysis.Baseline.Label = s.previous.Manifest.ID, cmp.Or(s.previous.listed.Release, analysis.Baseline.Label)
-	analysis.Candidate.Run, analysis.Candidate.Label = s.Manifest.ID, cmp.Or(s.listed.Release, analysis.Candidate.Label)
+	analysis, err := b.newJudge().From(b.past, sources, withoutWarnings(candidate), "")
+	if err != nil {
+		return nil, asUnreadable(err)
+	}
+	analysis.Baseline.Label = cmp.Or(s.previous.listed.Release, analysis.Baseline.Label)
+	analysis.Candidate.Label = cmp.Or(s.listed.Release, analysis.Candidate.Label)
 	return analysis, nil
 }
 

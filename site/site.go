@@ -17,11 +17,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"benchpub/content"
+	"benchpub/internal/checkout"
 	"benchpub/internal/config"
+	"benchpub/internal/pack"
+	"benchpub/internal/store"
 	"benchpub/site/output"
 	"benchpub/site/page"
 	"benchpub/site/prose"
 	"benchpub/transform/compare"
+	"benchpub/transform/history"
 )
 
 // Options say what a site is made from, and where it goes.
@@ -31,10 +35,21 @@ type Options struct {
 	Config       config.Sections
 	// Compare holds the budgets under which runs are judged.
 	Compare compare.Options
+	// Graph reads what git knows of some commits. Without it, runs are ordered by time.
+	Graph func(commits []string) checkout.Graph
 	// KeepGoing leaves out, with a warning, a run or release that cannot be read.
 	KeepGoing bool
 	// Publishing says that the site goes straight to other people.
 	Publishing bool
+}
+
+// History returns the history of some runs.
+func (o Options) History(runs []*store.Run) *history.History {
+	var graph checkout.Graph
+	if o.Graph != nil {
+		graph = o.Graph(history.Commits(runs))
+	}
+	return history.New(runs, graph, o.Config.Renames)
 }
 
 // Result says what a build did.
@@ -57,12 +72,14 @@ type builder struct {
 	salt string
 	// Of the stored runs, runs are those that get a page, and history the main branch's clean ones. All are oldest first.
 	stored, runs, history []*stored
+	past                  *history.History
+	folder                *pack.Folder
 	shapes                shapes
 }
 
 // newBuilder locks the output folder. Release is empty for the live site.
 func newBuilder(options Options, release string) (_ *builder, err error) {
-	b := &builder{Options: options}
+	b := &builder{Options: options, folder: store.PackedFolder(options.Results)}
 	settings := options.Config.Site
 	if address, err := url.Parse(settings.BaseURL); settings.BaseURL != "" && (err != nil || address.Host == "" || address.User != nil) {
 		return nil, errors.New("[site] base_url must be a web address with no password, such as https://example.github.io/project/")

@@ -30,32 +30,12 @@ func bySuite(runs []*stored) (suites []string, groups map[string][]*stored) {
 	return suites, groups
 }
 
-// representative keeps the runs that best speak for the project: whole ones
-// over others, then those outside a pull request, then real ones over the demo's.
-func representative(runs []*stored) []*stored {
-	for _, lesser := range []func(*stored) bool{
-		func(s *stored) bool { return s.Manifest.Status != schemas.RunFinished },
-		func(s *stored) bool { return s.Manifest.PullRequest != 0 },
-		func(s *stored) bool { return s.Manifest.Demo },
-	} {
-		if better := slices.DeleteFunc(slices.Clone(runs), lesser); len(better) > 0 {
-			runs = better
-		}
-	}
-	return runs
-}
-
-// writeStandings finds each suite's standing among some runs, from the history where the suite has one.
+// writeStandings finds each suite's standing among some runs.
 func (b *builder) writeStandings(runs []*stored) ([]page.Standing, error) {
 	suites, groups := bySuite(runs)
-	_, histories := bySuite(b.history)
 	var standings []page.Standing
 	for _, suite := range suites {
-		pool := histories[suite]
-		if len(pool) == 0 {
-			pool = representative(groups[suite])
-		}
-		standing, err := b.standing(suite, pool)
+		standing, err := b.standing(suite, groups[suite])
 		if err != nil {
 			return nil, err
 		}
@@ -64,13 +44,31 @@ func (b *builder) writeStandings(runs []*stored) ([]page.Standing, error) {
 	return standings, nil
 }
 
-// standing is that of the suite's newest run, unless older ones add targets or machines to it.
-func (b *builder) standing(suite string, pool []*stored) (page.Standing, error) {
-	newest := pool[len(pool)-1]
+// lastOfEach keeps, of runs in the order of their code, those of the last commit at which their job and targets were
+// measured. The other machines of a pool ran older code, and are no rivals.
+func lastOfEach(pool []*stored) (last []*store.Run) {
+	commits := map[string]string{}
+	for _, s := range slices.Backward(pool) {
+		m := &s.Manifest
+		job := strings.Join(append(m.Labels(), m.Key, m.MeasuredOn(), m.MachineName()), "\x00")
+		if commit, seen := commits[job]; !seen || commit == m.Commit {
+			commits[job], last = m.Commit, append(last, s.Run)
+		}
+	}
+	return reversed(last)
+}
+
+// standing is that of the suite's telling run, unless others add targets or machines to it.
+func (b *builder) standing(suite string, all []*stored) (page.Standing, error) {
+	pool := among(all, b.past.Speaking(storeRuns(all)).Runs)
+	newest, err := b.telling(pool)
+	if err != nil {
+		return page.Standing{}, err
+	}
 	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.Summary}
 	standing.Facts = view.Join(wording.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
 	standing.Latest, _ = newest.listed.Verdict()
-	entrants := rank.Entrants(storeRuns(pool))
+	entrants := rank.Entrants(lastOfEach(pool))
 	var runs []*store.Run
 	var labels []string
 	for _, entrant := range entrants {

@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -18,24 +17,26 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
-	"benchpub/internal/stats"
+	"benchpub/internal/pack"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/output"
 	"benchpub/site/page"
 	"benchpub/site/slug"
+	"benchpub/transform/history"
 )
 
 // stored is a run as a build knows it. A finished run never changes, so while
 // its hash holds, its memo stands in for reading it.
 type stored struct {
-	// Run has only an outline of the manifest and, once the memo is known, one median a record.
+	// Run has only an outline of the manifest and, once the memo is known, its medians.
 	*store.Run
 	memo
 	listed   page.Listed
 	previous *stored
+	// baseline finds what it is judged against.
+	baseline func() ([]history.Source, error)
 }
 
 // memo is what a build remembers of a run.
@@ -43,7 +44,6 @@ type memo struct {
 	Hash    string            `json:"hash"`
 	Outline *schemas.Manifest `json:"outline"`
 	Summary page.Summary      `json:"summary"`
-	Family  string            `json:"family,omitempty"`
 	// Shape names the cells that Medians, eight bytes each, are of.
 	Shape   string `json:"shape,omitempty"`
 	Medians []byte `json:"medians,omitempty"`
@@ -55,6 +55,14 @@ func runUnit(dir string) string { return "run/" + slug.Run(filepath.Base(dir)) }
 type unreadable struct {
 	dir string
 	error
+}
+
+// asUnreadable marks the history's error for a run as one that KeepGoing can leave out.
+func asUnreadable(err error) error {
+	if u, ok := errors.AsType[history.Unreadable](err); ok {
+		return unreadable{u.Run.Dir, u.Err}
+	}
+	return err
 }
 
 // runDirs lists the folders in results that may hold a run.
@@ -72,7 +80,7 @@ func runDirs(results string) ([]string, error) {
 	return dirs, nil
 }
 
-// open returns the runs in some folders, oldest first, with no records yet.
+// open returns the runs in some folders, oldest first, with their medians.
 func (b *builder) open(dirs []string) ([]*stored, error) {
 	runs := make([]*stored, len(dirs))
 	for i, dir := range dirs {
@@ -93,7 +101,7 @@ func (b *builder) open(dirs []string) ([]*stored, error) {
 		}
 		dirOf[s.Manifest.ID] = s.Dir
 	}
-	return runs, nil
+	return runs, each(runs, b.digest)
 }
 
 // identify leaves the outline nil for a folder that is not a run.
@@ -108,28 +116,11 @@ func (b *builder) identify(s *stored) error {
 		if err := cmp.Or(openErr, err); err != nil {
 			return unreadable{s.Dir, err}
 		}
-		s.memo = memo{Hash: sum, Outline: outline(&run.Manifest), Family: family(run)}
+		s.memo = memo{Hash: sum, Outline: outline(&run.Manifest)}
 	}
 	s.Manifest = *s.Outline
 	s.listed.Manifest = &s.Manifest
 	return nil
-}
-
-// family tells apart, by their first cell, imports of different benchmarks
-// whose manifests are alike, such as the files of two packages.
-func family(run *store.Run) string {
-	var first struct {
-		Case   string         `json:"case"`
-		Params schemas.Params `json:"params"`
-	}
-	if run.Manifest.Source == "" {
-		return ""
-	}
-	if file, err := os.Open(filepath.Join(run.Dir, store.RecordsFile)); err == nil {
-		_ = json.UnmarshalDecode(jsontext.NewDecoder(file), &first) // loading reports what is wrong with it
-		file.Close()
-	}
-	return hash(first.Case, first.Params.Key())
 }
 
 var hashBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
@@ -158,11 +149,15 @@ func outline(whole *schemas.Manifest) *schemas.Manifest {
 	m.Cases, m.Findings, m.Notes, m.References, m.Leaderboard, m.Progress = nil, nil, nil, nil, nil, nil
 	m.Targets, m.Shards, m.Views, m.Dataset.Facts, m.Judging = nil, nil, nil, nil, schemas.Judging{}
 	for _, t := range whole.Targets {
-		m.Targets = append(m.Targets, schemas.Target{Label: t.Label, Engine: t.Engine})
+		target := schemas.Target{Label: t.Label, Engine: t.Engine, Version: t.Version}
+		if commit := t.Facts["commit"]; commit != "" {
+			target.Facts = map[string]string{"commit": commit}
+		}
+		m.Targets = append(m.Targets, target)
 	}
 	for _, shard := range whole.Shards {
 		h := shard.Host
-		m.Shards = append(m.Shards, schemas.Shard{Index: shard.Index, Host: schemas.Host{CPU: h.CPU, Arch: h.Arch, Cores: h.Cores, MemoryBytes: h.MemoryBytes}})
+		m.Shards = append(m.Shards, schemas.Shard{Index: shard.Index, Host: schemas.Host{CPU: h.CPU, OS: h.OS, Arch: h.Arch, Cores: h.Cores, MemoryBytes: h.MemoryBytes}})
 	}
 	for _, view := range whole.Views {
 		if view.Kind == schemas.ViewTrend {
@@ -181,10 +176,10 @@ func (s *stored) load() (*store.Run, error) {
 	return run, nil
 }
 
-// shape is the cells of a run that a history follows, without their values. Most runs share one.
+// shape is the cells of a run, without their values. Most runs share one.
 type shape struct {
-	Cases []schemas.Case   `json:"cases"`
-	Cells []schemas.Record `json:"cells"`
+	Cases []schemas.Case `json:"cases"`
+	Cells *pack.Cells    `json:"cells"`
 }
 
 // shapes holds the shapes of a build, by name.
@@ -215,64 +210,46 @@ func (all *shapes) find(out *output.Folder, name string, describe func() *shape)
 	return s
 }
 
-// digest reduces a loaded run to its shape and medians.
-func (b *builder) digest(s *stored, run *store.Run) {
-	var cells []*schemas.Record
-	var identity bytes.Buffer
-	s.memo.Medians = make([]byte, 0, 8*len(run.Records))
-	for i := range run.Records {
-		r := &run.Records[i]
-		if !r.Gates() && (r.IsTimeline() || !slices.ContainsFunc(s.Outline.Views, func(v schemas.View) bool { return v.Metric == r.Metric })) {
-			continue
-		}
-		median := math.NaN()
-		if r.OK() {
-			median = stats.Median(r.Values.Present())
-		}
-		cells, s.memo.Medians = append(cells, r), binary.LittleEndian.AppendUint64(s.memo.Medians, math.Float64bits(median))
-		for _, part := range [...]string{r.Target, r.Suite, r.Case, r.Params.Key(), r.Metric, r.Unit, string(r.Better), strconv.FormatBool(r.Context), r.Detail().Basis} {
-			identity.WriteString(part)
-			identity.WriteByte(0)
-		}
+// digest gives a run its medians: from its memo, or else by reading it.
+func (b *builder) digest(s *stored) error {
+	if s.Shape != "" && b.restore(s) {
+		return nil
+	}
+	run, err := store.Open(s.Dir)
+	if err == nil {
+		run.Folder = b.folder
+		err = run.LoadMedians()
+	}
+	if err != nil {
+		return unreadable{s.Dir, err}
+	}
+	s.memo.Medians = make([]byte, 0, 8*len(run.Medians.Values))
+	for _, median := range run.Medians.Values {
+		s.memo.Medians = binary.LittleEndian.AppendUint64(s.memo.Medians, math.Float64bits(median))
 	}
 	var cases []schemas.Case
 	for _, c := range run.Manifest.Cases {
 		if c.WorkloadHash != "" || len(c.Policy) > 0 {
 			cases = append(cases, schemas.Case{Name: c.Name, Suite: c.Suite, Target: c.Target, WorkloadHash: c.WorkloadHash, Policy: c.Policy})
-			fmt.Fprint(&identity, cases[len(cases)-1])
 		}
 	}
-	s.Shape = strconv.FormatUint(xxhash.Sum64(identity.Bytes()), 36)
-	b.shapes.find(b.out, s.Shape, func() *shape { return newShape(cases, cells) })
+	s.Shape = hash(run.Medians.Cells.Path(), fmt.Sprint(cases))
+	b.shapes.find(b.out, s.Shape, func() *shape { return &shape{cases, run.Medians.Cells} })
 	b.restore(s)
+	return nil
 }
 
-func newShape(cases []schemas.Case, cells []*schemas.Record) *shape {
-	s := &shape{Cases: cases, Cells: make([]schemas.Record, len(cells))}
-	for i, r := range cells {
-		s.Cells[i] = schemas.Record{Target: r.Target, Suite: r.Suite, Case: r.Case, Params: r.Params, Metric: r.Metric, Unit: r.Unit, Better: r.Better, Context: r.Context}
-		if basis := r.Detail().Basis; basis != "" {
-			s.Cells[i].Edit().Basis = basis
-		}
-	}
-	return s
-}
-
-// restore gives a run the records that its memo describes, and reports whether the memo was whole.
+// restore gives a run the medians that its memo describes, and reports whether the memo was whole.
 func (b *builder) restore(s *stored) bool {
 	shape := b.shapes.find(b.out, s.Shape, nil)
-	if shape == nil || len(s.memo.Medians) != 8*len(shape.Cells) {
+	if shape == nil || shape.Cells == nil || len(s.memo.Medians) != 8*len(shape.Cells.Records) {
 		return false
 	}
-	s.Manifest.Cases, s.Records = shape.Cases, append([]schemas.Record{}, shape.Cells...)
-	medians := make([]float64, len(s.Records))
-	for i := range s.Records {
-		r := &s.Records[i]
-		medians[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.memo.Medians[8*i:]))
-		if r.Values = medians[i : i+1]; math.IsNaN(medians[i]) {
-			r.Status = schemas.StatusFailed
-		}
+	values := make([]float64, len(shape.Cells.Records))
+	for i := range values {
+		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.memo.Medians[8*i:]))
 	}
+	s.Manifest.Cases, s.Run.Medians = shape.Cases, &pack.Medians{Cells: shape.Cells, Values: values}
 	return true
 }
 

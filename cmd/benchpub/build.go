@@ -26,7 +26,7 @@ func (f *siteFlags) add(cmd *cobra.Command) {
 }
 
 func (a *app) siteOptions(f *siteFlags) (options site.Options, err error) {
-	options = site.Options{Results: a.results, Out: f.out, Config: a.config.Sections, KeepGoing: f.keepGoing}
+	options = site.Options{Results: a.results, Out: f.out, Config: a.config.Sections, KeepGoing: f.keepGoing, Graph: readGraph}
 	options.Compare.ThresholdsName = f.thresholds
 	options.Compare.Judging, err = f.judging()
 	return options, err

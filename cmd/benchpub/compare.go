@@ -4,12 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"runtime/debug"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
-	"benchpub/internal/store"
+	"benchpub/collect/importer"
+	"benchpub/internal/checkout"
 	"benchpub/schemas"
+	"benchpub/site/text"
 	"benchpub/transform/judge"
 )
 
@@ -28,6 +34,7 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or input, 3 not compara
 		Example: `  benchpub compare old.txt new.txt
   benchpub compare --budget 5 --format markdown old.txt new.txt > comment.md
   benchpub compare "$(benchpub collect command --target 'old=./old' --target 'new=./new')"
+  benchpub compare v1.9.0 v1.10.0
   benchpub compare --against main --published new.txt
   benchpub compare --thresholds thresholds.toml --summary summary.json --cells cells.json main.json pr.json`,
 		Args: argumentCount(1, 2),
@@ -53,25 +60,103 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or input, 3 not compara
 	return cmd
 }
 
-func (a *app) compare(ctx context.Context, j *judge.Judge, inputs []string, against, key string) (_ *schemas.Analysis, err error) {
-	runs := make([]*store.Run, len(inputs))
-	for i, input := range inputs {
-		if runs[i], err = a.readInput(input); err != nil {
-			return nil, err
-		}
-		runs[i].Manifest.Key = cmp.Or(runs[i].Manifest.Key, key)
-	}
+func (a *app) compare(ctx context.Context, j *judge.Judge, inputs []string, against, key string) (*schemas.Analysis, error) {
 	if against != "" {
-		runs = append(runs, runs[0])
-		if runs[0], j.Rules.BaselineNote, err = a.storedBaseline(ctx, j.Results, against, runs[1]); err != nil {
+		return a.compareAgainst(ctx, j, inputs[0], against, key)
+	}
+	sides := make([]judge.Side, len(inputs))
+	for i := range inputs {
+		target := ""
+		if len(inputs) == 2 && a.isName(inputs[1-i]) {
+			target = importer.DefaultTarget // as it would be stored
+		}
+		var err error
+		if sides[i], err = a.readSide(inputs[i], target, key); err != nil {
 			return nil, err
 		}
 	}
-	releaseMemory(len(runs[0].Records))
-	if len(runs) == 1 {
-		return j.Targets(runs[0])
+	if len(sides) == 1 {
+		run, err := j.Whole(sides[0])
+		if err != nil {
+			return nil, err
+		}
+		return j.Targets(run)
 	}
-	return j.Pair(runs[0], runs[1])
+	if run := sides[0].Run; run != nil {
+		releaseMemory(len(run.Records))
+	}
+	return a.orNotComparable(j.Sides(sides[0], sides[1]))
+}
+
+// isName reports whether an input can only be a release or a commit, as a whole.
+func (a *app) isName(input string) bool {
+	_, _, err := a.locate(input)
+	return err != nil && !strings.Contains(input, ":")
+}
+
+// readSide reads an input. A key narrows a release or commit to one job, and is that of a run which has none.
+func (a *app) readSide(input, target, key string) (judge.Side, error) {
+	if a.isName(input) {
+		_, _, notFound := a.locate(input)
+		side, err := a.named(input, notFound)
+		if err != nil || key == "" {
+			return side, err
+		}
+		return side.Only(key)
+	}
+	run, err := a.readNewest(input, target)
+	if err != nil {
+		return judge.Side{}, err
+	}
+	m := &run.Manifest
+	m.Key = cmp.Or(m.Key, key)
+	if run.Dir == "" {
+		m.AssumePlatform(checkout.Platform(os.Getenv))
+	}
+	if run.Dir == "" && target != "" {
+		m.Label = cmp.Or(m.Label, importer.Label(input))
+	}
+	return judge.Side{Run: run}, nil
+}
+
+func (a *app) compareAgainst(ctx context.Context, j *judge.Judge, input, ref, key string) (*schemas.Analysis, error) {
+	side, err := a.readSide(input, importer.DefaultTarget, key)
+	if err != nil {
+		return nil, err
+	}
+	tip := side.Commit
+	if run := side.Run; run != nil {
+		if run.Dir == "" && run.Manifest.Commit == "" {
+			run.Manifest.Origin = checkout.Describe(".", os.Getenv, a.results)
+		}
+		tip = run.Manifest.Commit
+	}
+	// HEAD stands in for a commit that is not known here.
+	if tip, err = workingCopy.Commit(ctx, tip); err != nil {
+		tip = "HEAD"
+	}
+	base, err := workingCopy.MergeBaseOf(ctx, ref, tip)
+	if err != nil {
+		return nil, err
+	}
+	if side.Run != nil {
+		return a.orNotComparable(j.Against(judge.Base{Ref: ref, Commit: base}, side.Run, time.Now()))
+	}
+	baseline, err := a.readSide(base, "", key)
+	if err != nil {
+		return nil, err
+	}
+	baseline.Name = ref
+	return a.orNotComparable(j.Sides(baseline, side))
+}
+
+// orNotComparable gives a missing baseline its own exit code.
+func (a *app) orNotComparable(analysis *schemas.Analysis, err error) (*schemas.Analysis, error) {
+	if errors.As(err, new(judge.NoBaseline)) {
+		fmt.Fprintln(a.stderr, "benchpub:", text.Printable(err.Error()))
+		return nil, exitNotComparable
+	}
+	return analysis, err
 }
 
 // releaseMemory keeps what one stage of a large comparison has finished with from adding to the next one's peak.

@@ -16,7 +16,7 @@ import (
 	"benchpub/site"
 	"benchpub/site/page"
 	"benchpub/site/text"
-	"benchpub/transform/compare"
+	"benchpub/transform/judge"
 )
 
 // demoRounds is the time that the demo gives to repeated rounds.
@@ -64,7 +64,7 @@ func (a *app) measureDemo(ctx context.Context, judging *judgingFlags) (*store.Ru
 }
 
 func (a *app) showDemo(run *store.Run, options site.Options) error {
-	analysis, err := compare.Targets(run, options.Compare)
+	analysis, err := (&judge.Judge{Rules: options.Compare}).Targets(run)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (a *app) showDemo(run *store.Run, options site.Options) error {
 	}
 	fmt.Fprint(a.stderr, "The two sides really differ, so expect regressions: an index costs time to insert into, and some recall.\n\n")
 	name, again := demoRelease(a.results)
-	release, _, err := site.Freeze(options, site.ReleaseOptions{Name: name, Runs: []string{run.Dir}, Force: again})
+	release, err := site.Freeze(options, site.ReleaseOptions{Name: name, Runs: []string{run.Dir}, Force: again})
 	if err == nil {
 		err = a.buildSite(options)
 	}

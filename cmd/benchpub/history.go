@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"unicode"
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/checkout"
 	"benchpub/internal/store"
+	"benchpub/transform/history"
 )
 
 // defaultKey is how a job that has no key is named, as by the action.
@@ -35,11 +38,40 @@ func keyFlag(cmd *cobra.Command, key *string) {
 	cmd.Flags().Var(jobKey{key}, "key", "the `NAME` of this job, where others measure the same benchmarks, as the legs of a matrix do")
 }
 
+// historyDir returns the results folder that holds the history.
+func (a *app) historyDir() string { return cmp.Or(a.published, a.results) }
+
+// history opens the stored runs. With an error it still gives those that could be opened.
+func (a *app) history() (*history.History, error) {
+	if a.stored == nil {
+		runs, err := store.List(a.historyDir())
+		h := history.New(runs, readGraph(history.Commits(runs)), a.config.Renames)
+		a.stored = func() (*history.History, error) { return h, err }
+	}
+	return a.stored()
+}
+
+var workingCopy = checkout.Git{Dir: "."}
+
+func readGraph(commits []string) checkout.Graph {
+	if len(commits) == 0 {
+		return checkout.Graph{}
+	}
+	return workingCopy.Graph(context.Background(), commits)
+}
+
+// taggedCommit returns the commit of the tag with a release's name, or "".
+func taggedCommit(ctx context.Context, name string) string {
+	commit, _ := workingCopy.Run(ctx, "rev-parse", "--verify", "--quiet", "refs/tags/"+name+"^{commit}")
+	return commit
+}
+
 // warnOfHistory says why runs that were just stored will not count in the history as the user may expect.
 func (a *app) warnOfHistory(runs ...*store.Run) {
-	for _, run := range runs {
-		if m := &run.Manifest; m.DirtyFiles != "" && !m.Demo && len(m.Targets) == 1 {
-			a.warn(fmt.Sprintf("run %s is no baseline and stays out of the history, because the code is not the commit's: %s", m.ID, m.DirtyFiles))
-		}
+	// The runs of an imported history had their own jobs.
+	const most = 20
+	if len(runs) <= most {
+		stored, _ := store.List(a.results) // whatever needs one that cannot be read says so
+		a.warn(history.New(stored, checkout.Graph{}, a.config.Renames).Warnings(runs)...)
 	}
 }

@@ -14,7 +14,8 @@ import (
 
 // inputHelp explains INPUT in the help of each command that takes one.
 const inputHelp = `An INPUT is a run's folder or id, RUN:LABEL for one of its targets, a file or
-folder in any format that import reads, or - for standard input.`
+folder in any format that import reads, or - for standard input. It may also be
+a release, or a commit, tag or branch, for the stored results as of that.`
 
 // inputFormatFlag adds --input-format to a command that calls readInput.
 func (a *app) inputFormatFlag(cmd *cobra.Command) {
@@ -26,7 +27,11 @@ func (a *app) inputFormatFlag(cmd *cobra.Command) {
 // the run's Warnings. A file that holds a whole history gives its newest run.
 // Several inputs may be read at once.
 func (a *app) readInput(input string) (*store.Run, error) {
-	result, err := a.readRuns(input, "")
+	return a.readNewest(input, "")
+}
+
+func (a *app) readNewest(input, target string) (*store.Run, error) {
+	result, err := a.readRuns(input, target)
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +46,11 @@ func (a *app) readInput(input string) (*store.Run, error) {
 func (a *app) readRuns(input, target string) (*importer.Result, error) {
 	options := importer.Options{Format: a.inputFormat, Target: target, Directions: a.config.Directions}
 	path, label, err := a.locate(input)
-	if err != nil {
-		return nil, err
-	}
 	var result *importer.Result
 	switch {
+	case err != nil:
+		path, label, _ = strings.Cut(input, ":")
+		result, err = a.readNamed(path, err)
 	case path == "-":
 		result, err = importer.Read(a.stdin, "stdin", options)
 	case store.IsRun(path) && !importer.Claims(path):
@@ -84,9 +89,11 @@ func (a *app) locate(input string) (path, label string, err error) {
 		if _, err := os.Stat(path); path == "-" || err == nil || os.IsPermission(err) {
 			return path, label, nil
 		}
-		if stored := filepath.Join(a.results, path); store.IsRun(stored) {
-			return stored, label, nil
+		for _, results := range []string{a.results, a.historyDir()} {
+			if stored := filepath.Join(results, path); store.IsRun(stored) {
+				return stored, label, nil
+			}
 		}
 	}
-	return "", "", fmt.Errorf("%s: no such file or folder, nor a run in %s", input, a.results)
+	return "", "", fmt.Errorf("%s: no such file or folder, nor a run or release in %s, nor a commit", input, a.results)
 }

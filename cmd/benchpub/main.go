@@ -13,6 +13,7 @@ import (
 	"benchpub/internal/config"
 	"benchpub/internal/scrub"
 	"benchpub/site/text"
+	"benchpub/transform/history"
 )
 
 // exitCode is an error that only sets the exit code: its command has said all there is to say.
@@ -33,6 +34,10 @@ type app struct {
 	results        string
 	inputFormat    string
 	config         *config.Config
+	// published is the results folder of the published branch, while a command works on that.
+	published string
+	// stored reads the history once.
+	stored func() (*history.History, error)
 }
 
 func (a *app) warn(warnings ...string) {

@@ -25,8 +25,8 @@ func pruneCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune --older-than DAYS",
 		Short: "Thin out old runs",
-		Long: `Remove old runs, and print their ids. Releases and their runs stay, as do the runs around
-each change point and the last run of every week in each history.`,
+		Long: `Remove old runs, and print their ids. Releases and their runs stay, as do each series' last run of
+every week and, for up to half of the rest, the runs that show where a series changed.`,
 		Example: `  benchpub prune --older-than 180 --dry-run
   benchpub prune --older-than 365 --published`,
 		Args: argumentCount(0, 0),
@@ -79,13 +79,13 @@ func (a *app) prune(ctx context.Context, f *pruneFlags) (removed []*store.Run, e
 			return "", err
 		}
 		_, err = clone.Build(options)
-		return "Thin out old benchmark runs", errors.Join(err, clone.NotePruned(removed))
+		return "Thin out old benchmark runs", err
 	})
 	return removed, err
 }
 
 func (a *app) thin(results string, f *pruneFlags) ([]*store.Run, error) {
-	stored, trends, err := a.trends(results, trend.Options{})
+	_, trends, err := a.trends(results, trend.Options{})
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +97,13 @@ func (a *app) thin(results string, f *pruneFlags) ([]*store.Run, error) {
 	for _, release := range releases {
 		released = append(released, release.RunIDs()...)
 	}
-	old := trend.Thin(stored, trends, time.Now().AddDate(0, 0, -f.days), released)
-	for i := 0; i < len(old) && !f.dryRun && err == nil; i++ {
-		err = store.Remove(old[i])
+	pruned, err := store.Pruned(results)
+	if err != nil {
+		return nil, err
 	}
-	return old, err
+	old, err := trends.Thin(time.Now().AddDate(0, 0, -f.days), released, len(pruned))
+	if err != nil || f.dryRun {
+		return old, err
+	}
+	return old, store.Prune(results, old)
 }

@@ -29,6 +29,7 @@ It uses your git and its credentials, away from your checkout. It touches nothin
 			}
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
+			options.Commit = taggedCommit(ctx, options.Release)
 			clone, err := publish.Open(ctx, remote)
 			if err != nil {
 				return err
@@ -45,7 +46,7 @@ It uses your git and its credentials, away from your checkout. It touches nothin
 	flags.StringVar(&remote.Repo, "repo", defaultRepo, "the repository's `URL`, folder or remote")
 	flags.StringVar(&remote.Branch, "branch", defaultBranch, "the `branch`, which is created if need be")
 	flags.StringVar(&remote.Dir, "dir", defaultDir, "the `folder` on that branch")
-	flags.StringVar(&options.Release, "release", "", "also freeze the latest runs as the release with this `NAME`")
+	flags.StringVar(&options.Release, "release", "", "also freeze the release with this `NAME`, or add this job to it")
 	flags.BoolVar(&options.Force, "force", false, "replace a published release of the same name")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "list the files that would change, and push nothing")
 	f.judgingFlags.add(cmd)

@@ -47,10 +47,10 @@ func (a *app) openPublished(ctx context.Context, f publishedFlags) (*publish.Clo
 	return clone, remote, err
 }
 
-// withHistory calls use with the results folder that holds the history.
-func (a *app) withHistory(ctx context.Context, f publishedFlags, use func(results string) error) error {
+// withHistory calls use while the history is the one that the flags name.
+func (a *app) withHistory(ctx context.Context, f publishedFlags, use func() error) error {
 	if !f.wanted {
-		return use(a.results)
+		return use()
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
@@ -62,5 +62,7 @@ func (a *app) withHistory(ctx context.Context, f publishedFlags, use func(result
 	if !clone.Exists() {
 		a.warn(fmt.Sprintf("the repository has no branch %s: nothing has been published there", remote.Branch))
 	}
-	return clone.Explain(use(clone.Results()))
+	a.published, a.stored = clone.Results(), nil
+	defer func() { a.published, a.stored = "", nil }()
+	return clone.Explain(use())
 }

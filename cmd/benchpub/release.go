@@ -10,6 +10,7 @@ import (
 	"benchpub/site"
 	"benchpub/site/frozen"
 	"benchpub/site/page"
+	"benchpub/site/wording"
 )
 
 // zipBeside is the value of a bare --zip.
@@ -22,19 +23,20 @@ func releaseCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "release NAME [RUN...]",
 		Short: "Freeze a site of this release against the one before",
-		Long: `Freeze a complete site of the latest runs, or of those named, judged against the release before.
+		Long: `Freeze a complete site of the results as of the tag NAME, or else of HEAD, or of the runs named,
+judged against the release before. Run again for the same commit, it adds the jobs that it lacks.
 
 It is stored beside the runs, in releases/NAME, with its own assets, records and checksums,
 and copied into the site. No later build changes it. Its first page is printed.`,
 		Example: `  benchpub release v1.2.0
   benchpub release v1.2.1 results/20270102T153000Z-7f3a09c1 --zip=benchmarks.zip`,
 		Args: argumentCount(1, -1),
-		RunE: func(_ *cobra.Command, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			options, err := a.siteOptions(&f)
 			if err != nil {
 				return err
 			}
-			release.Name = args[0]
+			release.Name, release.Commit = args[0], taggedCommit(cmd.Context(), args[0])
 			if release.Runs, err = a.runFolders(args[1:]); err != nil {
 				return err
 			}
@@ -62,7 +64,14 @@ func (a *app) runFolders(names []string) ([]string, error) {
 		case filepath.Ext(name) == ".zip":
 			return nil, fmt.Errorf("%s is not a run; to name the zip, write --zip=%[1]s", name)
 		case err != nil:
-			return nil, err
+			named, err := a.named(name, err)
+			if err != nil {
+				return nil, err
+			}
+			for _, run := range named.Runs {
+				dirs = append(dirs, run.Dir)
+			}
+			continue
 		case label != "" || !store.IsRun(dir):
 			return nil, fmt.Errorf("%s is not a stored run, and a release takes whole ones: benchpub import stores a file", name)
 		}
@@ -72,14 +81,21 @@ func (a *app) runFolders(names []string) ([]string, error) {
 }
 
 func (a *app) release(options site.Options, release site.ReleaseOptions, zip string) error {
-	stored, warnings, err := site.Freeze(options, release)
+	stored, err := site.Freeze(options, release)
 	if err != nil {
 		return err
 	}
-	a.warn(warnings...)
-	fmt.Fprintf(a.stderr, "Froze %s. %s.\n", stored.Dir, stored.Headline)
+	a.warn(stored.Warnings...)
+	switch stored.Added {
+	case 0:
+		fmt.Fprintf(a.stderr, "%s already holds every job of its commit, and is unchanged; --force replaces it.\n", stored.Dir)
+	case len(stored.Runs):
+		fmt.Fprintf(a.stderr, "Froze %s. %s.\n", stored.Dir, stored.Headline)
+	default:
+		fmt.Fprintf(a.stderr, "Added %s to %s. %s.\n", wording.Count(stored.Added, "run"), stored.Dir, stored.Headline)
+	}
 	if zip != "" {
-		if err := frozen.Zip(stored, zip); err != nil {
+		if err := frozen.Zip(stored.Release, zip); err != nil {
 			return err
 		}
 		fmt.Fprintln(a.stderr, "Packed", zip)

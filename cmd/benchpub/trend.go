@@ -10,6 +10,7 @@ import (
 	"benchpub/schemas"
 	"benchpub/site/markdown"
 	"benchpub/site/text"
+	"benchpub/transform/history"
 	"benchpub/transform/trend"
 )
 
@@ -29,8 +30,8 @@ their cause, and the series that have crept since the last release. Single spike
 			if !(options.MinChangePct > 0) {
 				return errors.New("--min-change must be above zero")
 			}
-			return a.withHistory(cmd.Context(), published, func(results string) error {
-				stored, trends, err := a.trends(results, options)
+			return a.withHistory(cmd.Context(), published, func() error {
+				stored, trends, err := a.trends(a.historyDir(), options)
 				if err != nil {
 					return err
 				}
@@ -57,11 +58,8 @@ func (a *app) trends(results string, options trend.Options) ([]*store.Run, *tren
 	if err != nil {
 		return nil, nil, err
 	}
-	if last := store.LastRelease(releases); last != nil {
-		options.Release, options.Released = last.Name, last.Time
-	}
-	options.Renames = a.config.Renames
-	trends, err := trend.Analyze(stored, options)
+	options.Renames, options.Graph = a.config.Renames, readGraph(history.Commits(stored))
+	trends, err := trend.Analyze(stored, options.Since(releases))
 	return stored, trends, err
 }
 

@@ -55,8 +55,8 @@ func (a *app) judged(ctx context.Context, f *verdictFlags, decide func(*judge.Ju
 	rules := f.options
 	rules.Judging, rules.ThresholdsName = judging, f.thresholds
 	var analysis *schemas.Analysis
-	err = a.withHistory(ctx, f.published, func(results string) (err error) {
-		analysis, err = decide(&judge.Judge{Rules: rules, Results: results, Renames: a.config.Renames, Machine: f.machine, Warn: a.warn})
+	err = a.withHistory(ctx, f.published, func() (err error) {
+		analysis, err = decide(&judge.Judge{Rules: rules, History: a.history, Renames: a.config.Renames, Machine: f.machine, Warn: a.warn})
 		return err
 	})
 	return analysis, err

@@ -65,10 +65,11 @@ const DeepenAdvice = "run git fetch --unshallow (in GitHub Actions, check out wi
 
 // MergeBase returns the commit at which HEAD left ref.
 func (g Git) MergeBase(ctx context.Context, ref string) (string, error) {
-	return g.mergeBase(ctx, ref, "HEAD")
+	return g.MergeBaseOf(ctx, ref, "HEAD")
 }
 
-func (g Git) mergeBase(ctx context.Context, ref, tip string) (string, error) {
+// MergeBaseOf returns the commit at which tip left ref.
+func (g Git) MergeBaseOf(ctx context.Context, ref, tip string) (string, error) {
 	commit, err := g.Commit(ctx, ref)
 	if err != nil {
 		return "", err
@@ -78,27 +79,4 @@ func (g Git) mergeBase(ctx context.Context, ref, tip string) (string, error) {
 		return "", fmt.Errorf("%s and %s share no commit; if this clone is shallow, %s: %w", tip, ref, DeepenAdvice, err)
 	}
 	return base, nil
-}
-
-// Ancestry is a merge base and then its ancestors, the nearest first.
-type Ancestry struct {
-	Commits []string
-	// Shallow says that the clone lacks older ones.
-	Shallow bool
-}
-
-// Ancestry starts where a commit left ref; HEAD stands in for a commit that is empty or unknown here.
-func (g Git) Ancestry(ctx context.Context, ref, commit string) (Ancestry, error) {
-	const mostAncestors = "100000"
-	tip, err := g.Commit(ctx, commit)
-	if err != nil {
-		tip = "HEAD"
-	}
-	base, err := g.mergeBase(ctx, ref, tip)
-	if err != nil {
-		return Ancestry{}, err
-	}
-	commits, err := g.Run(ctx, "rev-list", "--date-order", "--max-count="+mostAncestors, base, "--")
-	shallow, _ := g.Run(ctx, "rev-parse", "--is-shallow-repository")
-	return Ancestry{strings.Fields(commits), shallow == "true"}, err
 }

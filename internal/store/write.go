@@ -72,15 +72,6 @@ func repair(run *Run) error {
 	return writeManifest(run.Dir, &run.Manifest)
 }
 
-// Remove deletes a stored run. It is moved out of sight first, so that none is ever half there.
-func Remove(run *Run) error {
-	aside := filepath.Join(filepath.Dir(run.Dir), ".tmp-"+rand.Text())
-	if err := os.Rename(run.Dir, aside); err != nil {
-		return err
-	}
-	return os.RemoveAll(aside)
-}
-
 // prepare scrubs and completes records, and refuses any that could not be read back.
 func prepare(records []schemas.Record, m *schemas.Manifest, seen map[string]bool) error {
 	labels := make(map[string]bool, len(m.Targets))

@@ -4,16 +4,17 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"benchpub/internal/atomicfile"
+	"benchpub/internal/checkout"
 	"benchpub/internal/store"
 	"benchpub/schemas"
+	"benchpub/site"
 	"benchpub/site/frozen"
+	"benchpub/transform/history"
 )
 
 // Local is what a results folder has to publish.
@@ -46,33 +47,10 @@ func ReadLocal(results string) (local Local, err error) {
 	return local, err
 }
 
-// prunedFile lists the runs that were thinned from the branch, so that a machine that still has them does not put them back.
-const prunedFile = "pruned.txt"
-
-func (c *Clone) pruned() ([]string, error) {
-	data, err := os.ReadFile(filepath.Join(c.Results(), prunedFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return strings.Fields(string(data)), err
-}
-
-// NotePruned records that runs were removed from the branch on purpose.
-func (c *Clone) NotePruned(runs []*store.Run) error {
-	ids, err := c.pruned()
-	if err != nil || len(runs) == 0 {
-		return err
-	}
-	for _, run := range runs {
-		ids = append(ids, run.Manifest.ID)
-	}
-	return atomicfile.Write(filepath.Join(c.Results(), prunedFile), []byte(strings.Join(ids, "\n")+"\n"))
-}
-
 // Add copies in the runs and releases that the branch lacks, and names them.
 // With Force, a local release takes the place of another of its name: only the one named Release, if that is set.
 func (c *Clone) Add(local Local, options Options) (added, warnings []string, err error) {
-	pruned, err := c.pruned()
+	pruned, err := store.Pruned(c.Results())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,8 +58,11 @@ func (c *Clone) Add(local Local, options Options) (added, warnings []string, err
 		return nil, nil, err
 	}
 	slices.Sort(pruned)
+	published, _ := store.List(c.Results()) // the build names those that cannot be read
+	var fresh []*store.Run
 	for _, run := range local.Runs {
-		if _, gone := slices.BinarySearch(pruned, run.Manifest.ID); gone {
+		_, gone := slices.BinarySearch(pruned, run.Manifest.ID)
+		if gone || publishedID(published, run) != run.Manifest.ID {
 			continue
 		}
 		isNew, err := c.addRun(run)
@@ -89,9 +70,10 @@ func (c *Clone) Add(local Local, options Options) (added, warnings []string, err
 			return nil, nil, err
 		}
 		if isNew {
-			added = append(added, run.Manifest.ID)
+			added, fresh = append(added, run.Manifest.ID), append(fresh, run)
 		}
 	}
+	warnings = append(warnings, history.New(append(published, fresh...), checkout.Graph{}, nil).Warnings(fresh)...)
 	for _, release := range local.Releases {
 		isNew, err := c.addRelease(release, options)
 		if left, ok := errors.AsType[leftOut](err); ok {
@@ -104,6 +86,20 @@ func (c *Clone) Add(local Local, options Options) (added, warnings []string, err
 		}
 	}
 	return added, warnings, nil
+}
+
+// publishedID returns the id that a run has on the branch, which is another where a retried job has imported its file again.
+func publishedID(published []*store.Run, run *store.Run) string {
+	id := run.Manifest.ID
+	for _, other := range published {
+		if other.Manifest.ID == run.Manifest.ID {
+			return other.Manifest.ID
+		}
+		if history.SameRun(other, run) {
+			id = other.Manifest.ID
+		}
+	}
+	return id
 }
 
 // addRun publishes a run as it is read, since its files may hold private text, or Windows' line endings.
@@ -155,7 +151,7 @@ func (c *Clone) addRelease(release *store.Release, options Options) (isNew bool,
 		conflict := fmt.Sprintf("the branch has another release %s, and a release is frozen: remove %s, or replace the branch's with --force",
 			release.Name, release.Dir)
 		if !options.Force {
-			return false, errors.New(conflict)
+			return c.complete(release, options, errors.New(conflict))
 		}
 		if options.Release != "" && options.Release != release.Name {
 			return false, leftOut(conflict + " and no --release")
@@ -168,6 +164,28 @@ func (c *Clone) addRelease(release *store.Release, options Options) (isNew bool,
 		return false, err
 	}
 	return true, frozen.Read(release, func(name string, data []byte) error { return write(filepath.Join(dir, name), data) })
+}
+
+// complete adds a local release's jobs to the branch's release of that name, if both are of one commit.
+func (c *Clone) complete(local *store.Release, options Options, conflict error) (changed bool, err error) {
+	release := site.ReleaseOptions{Name: local.Name, Commit: site.ReleaseCommit(local)}
+	if release.Commit == "" {
+		return false, conflict
+	}
+	for _, run := range local.Runs {
+		release.Runs = append(release.Runs, filepath.Join(local.Dir, run.Records))
+	}
+	options.Site.Results = c.Results()
+	done, err := site.Freeze(options.Site, release)
+	if errors.Is(err, site.ErrReleaseExists) {
+		return false, conflict
+	} else if err != nil {
+		return false, err
+	}
+	if !slices.ContainsFunc(local.RunIDs(), func(id string) bool { return !slices.Contains(done.RunIDs(), id) }) {
+		return done.Added > 0, nil
+	}
+	return done.Added > 0, leftOut(fmt.Sprintf("the branch froze release %s from other runs of its commit, and keeps their figures", local.Name))
 }
 
 // holds reports whether a file has the given text, however git has ended its lines.

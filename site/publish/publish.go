@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,8 +15,8 @@ import (
 type Options struct {
 	// Site has the local results folder and the site's settings; its Out is not used.
 	Site site.Options
-	// Release, if set, is frozen from the latest local runs, or else the branch's.
-	Release string
+	// Release, if set, is frozen or completed. Commit is the one that it tags, if git knows that.
+	Release, Commit string
 	// Force replaces the published release named Release or, without that, each that has the name of a local one.
 	Force  bool
 	DryRun bool
@@ -72,28 +71,22 @@ func (c *Clone) Build(options site.Options) (warnings []string, err error) {
 	return result.Warnings, err
 }
 
-// freeze does nothing where the release is already there with the same runs, so that a job can be run again.
+// freeze adds this job's runs to the release. A job that is run again finds its part there, and changes nothing.
 func (c *Clone) freeze(options Options, local Local) (frozen bool, warnings []string, err error) {
 	if options.Release == "" {
 		return false, nil, nil
 	}
-	release := site.ReleaseOptions{Name: options.Release, Force: options.Force}
-	var ids []string
-	for _, run := range site.LatestRuns(local.Runs) {
-		ids, release.Runs = append(ids, run.Manifest.ID), append(release.Runs, filepath.Join(c.Results(), run.Manifest.ID))
+	release := site.ReleaseOptions{Name: options.Release, Commit: options.Commit, Force: options.Force}
+	published, _ := store.List(c.Results()) // Freeze names those that cannot be read
+	for _, run := range local.Runs {
+		release.Brought = append(release.Brought, publishedID(published, run))
 	}
-	existing, err := store.Releases(c.Results())
+	options.Site.Results = c.Results()
+	done, err := site.Freeze(options.Site, release)
 	if err != nil {
 		return false, nil, err
 	}
-	if !options.Force && slices.ContainsFunc(existing, func(r *store.Release) bool {
-		return r.Name == options.Release && !slices.ContainsFunc(ids, func(id string) bool { return !slices.Contains(r.RunIDs(), id) })
-	}) {
-		return false, nil, nil
-	}
-	options.Site.Results = c.Results()
-	_, warnings, err = site.Freeze(options.Site, release)
-	return true, warnings, err
+	return done.Added > 0, done.Warnings, nil
 }
 
 func commitMessage(added []string) string {

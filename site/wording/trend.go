@@ -64,26 +64,23 @@ func shift(s schemas.Shift, unit string) []string {
 	return []string{units.Format(s.Before, unit), units.Format(s.After, unit), change}
 }
 
-// seriesNamer adds the suite, target and machine to a name only where the report has several.
+// seriesNamer adds to a name its key and target, and its suite and platform where there are several.
 func seriesNamer(t *schemas.Trend) func(schemas.SeriesID) string {
-	var ids []schemas.SeriesID
+	suites := map[string]bool{}
 	for _, change := range t.Changes {
-		ids = append(ids, change.SeriesID)
+		suites[change.Suite] = true
 	}
 	for _, creep := range t.Creep {
-		ids = append(ids, creep.SeriesID)
+		suites[creep.Suite] = true
 	}
-	var suites, targets, machines bool
-	for _, id := range ids {
-		suites, targets, machines = suites || id.Suite != ids[0].Suite, targets || id.Target != ids[0].Target, machines || id.Machine != ids[0].Machine
-	}
-	when := func(several bool, text string) string {
-		if several {
+	when := func(wanted bool, text string) string {
+		if wanted {
 			return text
 		}
 		return ""
 	}
 	return func(id schemas.SeriesID) string {
-		return Join(" · ", when(suites, id.Suite), Join(" ", id.Case, id.Params.String()), when(targets, id.Target), when(machines, id.Machine))
+		return Join(" · ", when(len(suites) > 1, id.Suite), Join(" ", id.Case, id.Params.String()),
+			when(id.Target != history.DefaultTarget, id.Target), id.Key, when(len(t.Platforms) > 1, id.Platform))
 	}
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -113,29 +112,4 @@ func (c *comparison) records(decider *decide.Decider, crowd []*trial, evidence [
 		}
 	}
 	return decider.Records(evidence, pasts, h.through(c.baseline, end), end)
-}
-
-// Precedents picks, from stored runs, the history that says how noisy a
-// comparison is: the latest runs before the candidate, of its suite, on the
-// baseline's branch and machine. Machine, if given, overrides the runs' own key.
-// Sides from different machines have none, since it would understate their noise.
-func Precedents(stored []*store.Run, baseline, candidate *store.Run, machine string) []*store.Run {
-	before, after := &baseline.Manifest, &candidate.Manifest
-	if machine == "" && differ(before.Machine, after.Machine) {
-		return nil
-	}
-	runs := history.Select(stored, before.Branch)
-	if len(runs) < decide.FewestRuns {
-		runs = history.Select(stored, "")
-	}
-	runs = slices.DeleteFunc(runs, func(run *store.Run) bool {
-		m := &run.Manifest
-		return differ(m.Suite, after.Suite) || m.ID == after.ID || candidate.Dir != "" && history.When(m).After(history.When(after))
-	})
-	machine = cmp.Or(machine, before.Machine, after.Machine)
-	// Files that name no machine go with a history that has only one.
-	if machine != "" || len(runs) > 0 && len(history.OnMachine(runs, runs[0].Manifest.Machine)) < len(runs) {
-		runs = history.OnMachine(runs, machine)
-	}
-	return runs[max(len(runs)-decide.MostRuns, 0):]
 }

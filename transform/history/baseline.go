@@ -1,83 +1,206 @@
 package history
 
 import (
-	"fmt"
+	"cmp"
+	"math"
 	"slices"
-	"strings"
-	"time"
 
 	"benchpub/internal/store"
+	"benchpub/schemas"
 )
 
-// shortCommit is the length to which commits are abbreviated, and the least by which they are matched.
-const shortCommit = 7
+// mostLookedBack is how many of its job's commits are searched for a series that the nearest lack.
+const mostLookedBack = 100
 
-// Short abbreviates a commit.
-func Short(commit string) string { return commit[:min(len(commit), shortCommit)] }
-
-// Baseline is the stored run that a candidate is held against.
-type Baseline struct {
+// Source is a run, and those of its records that a baseline takes from it.
+type Source struct {
 	Run *store.Run
-	// Distance counts the commits from the merge base back to the run's.
-	Distance int
+	// Records are indexes into the run's.
+	Records []int
 }
 
-// FindBaseline picks the clean run of the candidate's suite at the first of
-// ancestors (the merge base, then its ancestors, nearest first) that has one.
-// A run that can be compared wins over a nearer one that cannot: first the same
-// dataset counts, then the same machine. Its Run is nil when there is none.
-func FindBaseline(runs []*store.Run, candidate *store.Run, ancestors []string) Baseline {
-	distances := make(map[string]int, len(ancestors))
-	for distance, commit := range slices.Backward(ancestors) {
-		distances[Short(commit)] = distance
+// subject returns the shape of a run as the line's series know it. Where the run names no target, and the line
+// knows its job under just one, it is of that one.
+func (l *Line) subject(run *store.Run) (*shape, error) {
+	if err := loadMedians(run); err != nil {
+		return nil, err
 	}
-	var best Baseline
-	var bestRank []int
-	for _, run := range runs { // oldest first, so that the latest wins a tie
-		m, want := &run.Manifest, &candidate.Manifest
-		distance, found := distances[Short(m.Commit)]
-		if !found || !strings.HasPrefix(ancestors[distance], m.Commit) || !Clean(m) || m.ID == want.ID || m.Suite != want.Suite {
+	h, m := l.history, &run.Manifest
+	if len(m.Targets) != 1 || m.Targets[0].Label != DefaultTarget {
+		return h.shapeOf(run), nil
+	}
+	labels := l.targets(m)
+	if len(labels) != 1 || labels[0] == DefaultTarget {
+		return h.shapeOf(run), nil
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	return h.newShape(m, run.Medians.Cells.Records, map[string]string{DefaultTarget: labels[0], "": labels[0]}), nil
+}
+
+// targets lists the targets of the series that a run of one target may share with the line, until it finds the run's own.
+func (l *Line) targets(m *schemas.Manifest) (labels []string) {
+	for _, run := range slices.Backward(l.Runs) {
+		if slices.Contains(labels, seriesTargets(m)[""]) {
+			break
+		}
+		if !l.history.mayShare(&run.Manifest, m) {
 			continue
 		}
-		rank := []int{differs(m.Dataset.Hash, want.Dataset.Hash), differs(m.Machine, want.Machine), distance, differs(m.Targets[0].Label, want.Targets[0].Label)}
-		if best.Run == nil || slices.Compare(rank, bestRank) <= 0 {
-			best, bestRank = Baseline{run, distance}, rank
+		for _, label := range seriesTargets(&run.Manifest) {
+			if !slices.Contains(labels, label) {
+				labels = append(labels, label)
+			}
 		}
 	}
-	return best
+	return labels
 }
 
-func differs(a, b string) int {
-	if a != b {
-		return 1
+// Unlabelled returns a loaded run of one target as if it named none.
+func Unlabelled(run *store.Run) *store.Run {
+	if len(run.Manifest.Targets) != 1 {
+		return run
 	}
-	return 0
+	return gather(run, []part{{Source{run, indexes(len(run.Records))}, func(string) string { return DefaultTarget }}})
 }
 
-// Describe says which run was used and how old it is.
-func (b Baseline) Describe(ref string, now time.Time) string {
-	place := "the merge base with " + ref
-	if b.Distance > 0 {
-		place = fmt.Sprintf("%s before %s, which has no fitting run", count(b.Distance, "commit"), place)
+// Sources finds the last point of each of a candidate's series, and reads no further back than that takes. The run
+// that gives most comes first. Runs on the candidate's dataset win over nearer ones that cannot be compared with it.
+func (l *Line) Sources(candidate *store.Run) ([]Source, error) {
+	subject, err := l.subject(candidate)
+	if err != nil {
+		return nil, err
 	}
-	m := &b.Run.Manifest
-	return fmt.Sprintf("The baseline is run %s of commit %s, %s. It is %s old.", m.ID, Short(m.Commit), place, age(now.Sub(m.StartedAt)))
+	// Most often the last commit has one run, of the very same series.
+	if last := len(l.starts) - 1; last >= 0 && len(l.at(last)) == 1 && !subject.hasBase {
+		if run := l.at(last)[0]; run.Medians != nil && l.history.shapeOf(run) == subject {
+			return []Source{{run, indexes(len(subject.cells))}}, nil
+		}
+	}
+	sources, err := l.sources(candidate, subject, true)
+	if len(sources) == 0 && err == nil {
+		sources, err = l.sources(candidate, subject, false)
+	}
+	return sources, err
 }
 
-func age(d time.Duration) string {
-	const day = 24 * time.Hour
+func (l *Line) sources(candidate *store.Run, subject *shape, sameWork bool) (sources []Source, err error) {
+	h, want := l.history, &candidate.Manifest
+	own := make(map[int32]bool, len(subject.cells))
+	for _, cell := range subject.cells {
+		if cell != none {
+			own[cell] = true
+		}
+	}
+	taken, missing := make(map[int32]bool, len(own)), len(own)
+	for place, looked := len(l.starts)-1, 0; place >= 0 && missing > 0 && looked < mostLookedBack; place-- {
+		var runs []*store.Run
+		for _, run := range slices.Backward(l.at(place)) {
+			if m := &run.Manifest; !h.mayShare(m, want) || (runWork(m) == runWork(want)) != sameWork {
+				continue
+			}
+			if err := loadMedians(run); err != nil {
+				return nil, err
+			}
+			if slices.ContainsFunc(h.shapeOf(run).cells, func(cell int32) bool { return own[cell] }) {
+				runs = append(runs, run)
+			}
+		}
+		// The latest of the commit's runs counts, but one on the candidate's machine, or of just its cells, is better.
+		slices.SortStableFunc(runs, func(a, b *store.Run) int {
+			return cmp.Or(
+				truthFirst(a.Manifest.Machine == want.Machine, b.Manifest.Machine == want.Machine),
+				truthFirst(a.Manifest.Host().CPU == want.Host().CPU, b.Manifest.Host().CPU == want.Host().CPU),
+				truthFirst(slices.Equal(h.shapeOf(a).cells, subject.cells), slices.Equal(h.shapeOf(b).cells, subject.cells)),
+			)
+		})
+		for _, source := range h.take(runs, func(cell int32) bool { return own[cell] }, taken) {
+			sources, missing = append(sources, source), missing-len(source.Records)
+		}
+		looked += min(len(runs), 1)
+	}
+	slices.SortStableFunc(sources, func(a, b Source) int { return len(b.Records) - len(a.Records) })
+	// What else those runs measured is what the candidate has removed.
+	for i := range sources {
+		for _, rest := range h.take([]*store.Run{sources[i].Run}, func(cell int32) bool { return !own[cell] }, taken) {
+			sources[i].Records = append(sources[i].Records, rest.Records...)
+		}
+		slices.Sort(sources[i].Records)
+	}
+	return sources, nil
+}
+
+func truthFirst(a, b bool) int {
 	switch {
-	case d >= 2*day:
-		return count(int(d/day), "day")
-	case d >= 2*time.Hour:
-		return count(int(d/time.Hour), "hour")
+	case a == b:
+		return 0
+	case a:
+		return -1
 	}
-	return count(int(max(d, 0)/time.Minute), "minute")
+	return 1
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
+// take gives each wanted cell that is not yet taken to the first of some runs that measured it, or else to the first in which it failed.
+func (h *History) take(runs []*store.Run, wanted func(cell int32) bool, taken map[int32]bool) []Source {
+	sources := make([]Source, len(runs))
+	for _, failures := range []bool{false, true} {
+		for at, run := range runs {
+			s := h.shapeOf(run)
+			for i, cell := range s.cells {
+				measured := !math.IsNaN(run.Medians.Values[i])
+				if measured != failures && s.delivers(i, measured) && wanted(cell) && !taken[cell] {
+					taken[cell], sources[at] = true, Source{run, append(sources[at].Records, i)}
+				}
+			}
+		}
 	}
-	return fmt.Sprintf("%d %s", n, noun)
+	return slices.DeleteFunc(sources, func(source Source) bool { return source.Run == nil })
+}
+
+// Previous finds the sources of what a stored run is held against when nothing else is named: the results as of the
+// commit before its own. With none, it takes the earlier runs of its commit, or failing those of any code.
+func (h *History) Previous(run *store.Run) ([]Source, error) {
+	if !run.Manifest.Demo {
+		if sources, err := h.Before(run).Nearest(run); len(sources) > 0 || err != nil {
+			return sources, err
+		}
+	}
+	return h.begunBefore(run).Sources(run)
+}
+
+// Nearest is Sources for a run that is part of the history. Another run of its own code serves only where no earlier code's does.
+func (l *Line) Nearest(run *store.Run) ([]Source, error) {
+	beneath := l.beneath(run)
+	sources, err := beneath.Sources(run)
+	if len(sources) > 0 || err != nil || beneath == l {
+		return sources, err
+	}
+	return l.Sources(run)
+}
+
+// beneath leaves out the runs of the very code that a run measured.
+func (l *Line) beneath(run *store.Run) *Line {
+	m, last := &run.Manifest, len(l.starts)-1
+	if last < 0 || m.Dirty || !SameCommit(m.Commit, l.at(last)[0].Manifest.Commit) {
+		return l
+	}
+	return &Line{Runs: l.Runs[:l.starts[last]], history: l.history, starts: l.starts[:last], times: l.times[:last]}
+}
+
+// begunBefore serves runs that have no history, such as local experiments. An experiment is never a clean run's baseline.
+func (h *History) begunBefore(run *store.Run) *Line {
+	line := &Line{history: h}
+	if _, onMain := h.main().placeOf(run.Manifest.ID); onMain {
+		return line
+	}
+	for _, other := range h.Runs {
+		m := &other.Manifest
+		if m.ID == run.Manifest.ID {
+			break
+		}
+		if m.Status == schemas.RunFinished && m.PullRequest == 0 && m.Demo == run.Manifest.Demo {
+			line.add(&commit{runs: []*store.Run{other}, time: m.StartedAt})
+		}
+	}
+	return line
 }

@@ -1,52 +1,79 @@
 // Package judge is the one way to a verdict. It finds the baseline, applies
 // renames and gathers the history, and then has package compare judge the cells.
+// So the same pair gets the same verdict in every command and on every page.
 package judge
 
 import (
-	"errors"
-	"slices"
+	"cmp"
 
+	"benchpub/internal/decide"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
 	"benchpub/transform/history"
 )
 
-// Judge gives verdicts under one set of rules.
+// Judge gives verdicts under one set of rules. Only Rules need be set.
 type Judge struct {
 	// Rules holds the budgets and acceptances.
 	Rules   compare.Options
-	Results string
 	Renames history.Renames
+	// History is called only when it is needed. With an error it still gives the runs that could be opened.
+	History func() (*history.History, error)
+	// Machine, if set, narrows the runs that give the noise.
 	Machine string
-	Warn    func(...string)
+	// Warn is told of stored runs that the noise had to do without.
+	Warn func(...string)
 }
 
-// Pair judges a candidate against a baseline.
+// Pair judges a loaded candidate against a loaded baseline.
 func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) {
-	j.Renames.Apply(baseline)
-	j.Renames.Apply(candidate)
-	return compare.Runs(baseline, candidate, j.rules(baseline, candidate))
+	subject := baseline
+	if baseline.Dir == "" && baseline.Manifest.Key != candidate.Manifest.Key {
+		subject = new(*baseline)
+		subject.Manifest.Key = cmp.Or(baseline.Manifest.Key, candidate.Manifest.Key)
+	}
+	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), j.rules(subject, candidate))
 }
 
-// Targets judges each of a run's targets against its first.
+// Targets judges each of a loaded run's targets against its first.
 func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
-	return compare.Targets(run, j.rules(run, run))
+	return compare.Targets(j.Renames.Apply(run), j.Rules)
 }
 
-func (j *Judge) rules(baseline, candidate *store.Run) compare.Options {
+// From judges a loaded candidate against the baseline that some sources make. Note says how they were chosen.
+func (j *Judge) From(h *history.History, sources []history.Source, candidate *store.Run, note string) (*schemas.Analysis, error) {
+	baseline, err := h.Baseline(sources, candidate)
+	if err != nil {
+		return nil, err
+	}
+	rules := j.rules(candidate, candidate)
+	rules.BaselineNote = note
+	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), rules)
+}
+
+// rules adds the history: the points of subject's series that came before the candidate.
+func (j *Judge) rules(subject, candidate *store.Run) compare.Options {
 	rules := j.Rules
+	if j.History == nil {
+		return rules
+	}
 	rules.History = compare.NewHistory(func() []*store.Run {
-		stored, err := store.List(j.Results)
-		runs := slices.DeleteFunc(compare.Precedents(stored, baseline, candidate, j.Machine), func(run *store.Run) bool {
-			fault := run.Load()
-			err = errors.Join(err, fault)
-			return fault != nil
-		})
+		h, err := j.History()
 		if err != nil {
-			j.Warn("the history is incomplete: " + err.Error())
+			j.leaveOut(err)
 		}
-		return runs
+		line := h.Before(h.Stored(candidate))
+		if j.Machine != "" {
+			line = line.Where(func(run *store.Run) bool { return run.Manifest.Machine == j.Machine })
+		}
+		return line.Past(subject, decide.MostRuns, j.leaveOut)
 	})
 	return rules
+}
+
+func (j *Judge) leaveOut(err error) {
+	if j.Warn != nil {
+		j.Warn("the history is incomplete: " + err.Error())
+	}
 }

@@ -1,45 +1,99 @@
 package trend
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"benchpub/internal/store"
 	"benchpub/transform/history"
 )
 
-// runsAroundChange are kept on each side of a change, which is enough for it to be found again.
-const runsAroundChange = 8
+const (
+	// pointsInLevel are kept between two changes, and pointsBeside on each side of one, so that it is found again.
+	pointsInLevel = 6
+	pointsBeside  = 4
+)
 
-// Thin picks the stored runs, begun before the cutoff, that can go. Those that
-// stay are the pinned ones, those around a change, and in each history the last
-// of every week for each suite and set of targets. The searched history is trends.
-func Thin(stored []*store.Run, trends *Trends, cutoff time.Time, pinned []string) []*store.Run {
-	keep := map[string]bool{}
-	for _, id := range pinned {
-		keep[id] = true
+// Thin picks the stored runs, begun before the cutoff, that can go. Each series of each branch keeps its last point
+// of every week, and the pinned runs stay. Of the main branch's others, those that show where a series changed stay
+// too, the largest change first, but never more than half: counting the removed, which earlier thinnings took.
+func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.Run, error) {
+	kept, err := t.weekly()
+	if err != nil {
+		return nil, err
 	}
-	for _, s := range trends.Series {
-		for _, stretch := range s.Stretches[1:] {
-			for _, index := range s.Runs[max(stretch.From-runsAroundChange, 0):min(stretch.From+runsAroundChange, len(s.Runs))] {
-				keep[trends.Runs[index].Manifest.ID] = true
+	for _, id := range pinned {
+		kept[id] = true
+	}
+	stays := func(run *store.Run) bool { return kept[run.Manifest.ID] || !run.Manifest.StartedAt.Before(cutoff) }
+	spare := (removed + len(slices.DeleteFunc(slices.Clone(t.Runs), stays))) / 2
+	keep := func(points []int32) {
+		for _, index := range points {
+			if run := t.Runs[index]; spare > 0 && !stays(run) {
+				kept[run.Manifest.ID] = true
+				spare--
 			}
 		}
 	}
-	type slot struct {
-		branch, machine, suite, dataset, targets string
-		year, week                               int
+	steps := t.stepsBySize()
+	for _, step := range steps {
+		keep([]int32{step.before[0], step.after[0]})
 	}
-	filled := map[slot]bool{}
-	for _, run := range slices.Backward(stored) {
-		m := &run.Manifest
-		year, week := m.StartedAt.UTC().ISOWeek()
-		if s := (slot{m.Branch, m.Machine, m.Suite, m.Dataset.Hash, strings.Join(m.Labels(), "\x00"), year, week}); history.Clean(m) && !filled[s] {
-			filled[s], keep[m.ID] = true, true
+	for _, step := range steps {
+		for _, level := range [][]int32{step.before, step.after} {
+			going := slices.DeleteFunc(slices.Clone(level), func(index int32) bool { return stays(t.Runs[index]) })
+			keep(going[:min(max(pointsInLevel-len(level)+len(going), 0), len(going))])
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(stored), func(run *store.Run) bool {
-		return keep[run.Manifest.ID] || !run.Manifest.StartedAt.Before(cutoff)
-	})
+	for _, step := range steps {
+		keep(step.before[:min(len(step.before), pointsBeside)])
+		keep(step.after[:min(len(step.after), pointsBeside)])
+	}
+	return slices.DeleteFunc(slices.Clone(t.history.Runs), stays), nil
+}
+
+// weekly returns the ids of the runs that give some series of some branch its last point of a week.
+func (t *Trends) weekly() (map[string]bool, error) {
+	lines, seen := []*history.Line{t.history.Branch("")}, map[string]bool{"": true, t.history.MainBranch(): true}
+	onMain := map[*store.Run]bool{}
+	for _, run := range lines[0].Runs {
+		onMain[run] = true
+	}
+	for _, run := range t.history.Runs {
+		if branch := run.Manifest.Branch; !seen[branch] {
+			seen[branch] = true
+			lines = append(lines, t.history.Branch(branch).Where(func(run *store.Run) bool { return !onMain[run] }))
+		}
+	}
+	kept := map[string]bool{}
+	for _, line := range lines {
+		runs, err := line.Weekly()
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range runs {
+			kept[run.Manifest.ID] = true
+		}
+	}
+	return kept, nil
+}
+
+// step is a change, with the points of the levels on its two sides, the nearest first.
+type step struct {
+	size          float64
+	before, after []int32
+}
+
+func (t *Trends) stepsBySize() (steps []step) {
+	for _, s := range t.Series {
+		for i, change := range s.Changes {
+			was, is := s.Stretches[i], s.Stretches[i+1]
+			before := slices.Clone(s.Runs[was.From:was.To])
+			slices.Reverse(before)
+			steps = append(steps, step{size(change.Shift), before, s.Runs[is.From:is.To]})
+		}
+	}
+	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(b.size, a.size) })
+	return steps
 }

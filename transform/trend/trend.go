@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"benchpub/internal/checkout"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/transform/history"
@@ -25,12 +26,22 @@ type Options struct {
 	// Branch is empty for the main one.
 	Branch  string
 	Renames history.Renames
+	// Graph orders the runs whose commits it knows.
+	Graph checkout.Graph
 	// MinChangePct is the smallest step to report; zero means DefaultMinChangePct.
 	MinChangePct float64
 	// Release names the last release, and Released is the place in the history
 	// (see history.When) of its newest run. Creep is measured from there.
 	Release  string
 	Released time.Time
+}
+
+// Since returns the options with creep measured from the last of some releases.
+func (o Options) Since(releases []*store.Release) Options {
+	if last := store.LastRelease(releases); last != nil {
+		o.Release, o.Released = last.Name, last.Time
+	}
+	return o
 }
 
 // Trends is a searched history.
@@ -40,14 +51,18 @@ type Trends struct {
 	Runs []*store.Run
 	// Series are in the order of their first appearance, ended ones included.
 	Series []*Series
+
+	history *history.History
 }
 
 // Analyze searches the history among the stored runs. It reads the records of those that have none loaded.
 func Analyze(stored []*store.Run, options Options) (*Trends, error) {
 	options.MinChangePct = cmp.Or(options.MinChangePct, DefaultMinChangePct)
-	t := &Trends{Runs: history.Select(stored, options.Branch)}
+	h := history.New(stored, options.Graph, options.Renames)
+	line := h.Branch(options.Branch)
+	t := &Trends{Runs: line.Runs, history: h}
 	var err error
-	if t.Series, err = gather(t.Runs, options.Renames); err != nil {
+	if t.Series, err = gather(line); err != nil {
 		return nil, err
 	}
 	var group errgroup.Group
@@ -66,7 +81,7 @@ func Analyze(stored []*store.Run, options Options) (*Trends, error) {
 
 func (t *Trends) report(stored []*store.Run, options Options) {
 	report := &t.Report
-	*report = schemas.Trend{SchemaVersion: schemas.TrendVersion, Branch: cmp.Or(options.Branch, history.MainBranch(stored)), Runs: len(t.Runs)}
+	*report = schemas.Trend{SchemaVersion: schemas.TrendVersion, Branch: cmp.Or(options.Branch, t.history.MainBranch()), Runs: len(t.Runs)}
 	longest := 0
 	for _, s := range t.Series {
 		if s.Ended {
@@ -74,13 +89,20 @@ func (t *Trends) report(stored []*store.Run, options Options) {
 			continue
 		}
 		report.Series++
+		if s.Platform != "" && !slices.Contains(report.Platforms, s.Platform) {
+			report.Platforms = append(report.Platforms, s.Platform)
+		}
 		report.Changes, longest = append(report.Changes, s.Changes...), max(longest, len(s.Values))
 		if s.Creep != nil {
 			report.Creep = append(report.Creep, *s.Creep)
 		}
 	}
+	position := make(map[string]int, len(t.Runs))
+	for i, run := range t.Runs {
+		position[run.Manifest.ID] = i
+	}
 	slices.SortStableFunc(report.Changes, func(a, b schemas.Change) int {
-		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.Run, a.Run), cmp.Compare(size(b.Shift), size(a.Shift)))
+		return cmp.Or(position[b.Run]-position[a.Run], cmp.Compare(size(b.Shift), size(a.Shift)))
 	})
 	slices.SortStableFunc(report.Creep, func(a, b schemas.Creep) int { return cmp.Compare(size(b.Shift), size(a.Shift)) })
 	if left := len(stored) - len(t.Runs); left > 0 {
@@ -88,7 +110,7 @@ func (t *Trends) report(stored []*store.Run, options Options) {
 			"%d of the %d stored runs are not in this history: they are unfinished, or from another branch, a pull request, a tree with uncommitted changes or the demo.", left, len(stored)))
 	}
 	if longest < fewestRuns {
-		report.Warnings = append(report.Warnings, fmt.Sprintf("Finding a change takes %d runs of a series on one machine, and the longest has %d.", fewestRuns, longest))
+		report.Warnings = append(report.Warnings, fmt.Sprintf("Finding a change takes %d commits' runs of a series, and the longest has %d.", fewestRuns, longest))
 	}
 }
 

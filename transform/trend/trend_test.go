@@ -89,7 +89,6 @@ func TestWhatIsFound(t *testing.T) {
 		"creep":                {level: ramp, want: "[creep since r0]"},
 		"creep since release":  {level: ramp, options: Options{Release: "v1", Released: day(20)}, want: "[creep since r20v1]"},
 		"creep before release": {level: func(i int) float64 { return ramp(min(i, 40)) }, options: Options{Release: "v1", Released: day(45)}, want: "[]"},
-		"another machine":      {level: stepAt(30, 1, 2), edit: from30(func(r *store.Run) { r.Manifest.Machine = "m" }), want: "[]"},
 		"pull requests":        {level: stepAt(30, 1, 2), edit: from30(func(r *store.Run) { r.Manifest.PullRequest = 7 }), want: "[]"},
 		"another workload":     {level: stepAt(30, 1, 2), edit: from30(func(r *store.Run) { r.Manifest.Cases = []schemas.Case{{Name: "x", WorkloadHash: "h"}} }), want: "[ended x]"},
 		"an undeclared rename": {level: stepAt(30, 1, 2), edit: rename, want: "[ended x]"},

@@ -1,0 +1,72 @@
+package history
+
+import (
+	"math"
+	"slices"
+
+	"benchpub/internal/store"
+	"benchpub/schemas"
+)
+
+// Past returns the line's latest runs that measured some of a side's series, oldest first, with a record of one median for
+// each. The records have the side's own names. A run that cannot be read is left out, and reported.
+func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run {
+	h := l.history
+	subject, origins, err := l.sideShape(side)
+	if err != nil {
+		report(err)
+		return nil
+	}
+	records, recordOf := h.Renames.records(pointers(side.Records)), make(map[int32]int, len(subject.series))
+	for i, id := range subject.series {
+		if id != none {
+			recordOf[id] = i
+		}
+	}
+	var past []*store.Run
+	for _, run := range slices.Backward(l.Runs) {
+		if len(past) == most {
+			break
+		}
+		if !slices.ContainsFunc(origins, func(m *schemas.Manifest) bool { return h.mayShare(m, &run.Manifest) }) {
+			continue
+		}
+		if err := loadMedians(run); err != nil {
+			report(err)
+			continue
+		}
+		points := &store.Run{Dir: run.Dir, Manifest: run.Manifest}
+		points.Manifest.Targets = side.Manifest.Targets
+		for i, id := range h.shapeOf(run).series {
+			if at, found := recordOf[id]; found && !math.IsNaN(run.Medians.Values[i]) {
+				r := records[at]
+				points.Records = append(points.Records, schemas.Record{
+					Suite: r.Suite, Target: r.Target, Case: r.Case, Params: r.Params, Metric: r.Metric, Unit: r.Unit, Better: r.Better,
+					Values: run.Medians.Values[i : i+1],
+				})
+			}
+		}
+		if len(points.Records) > 0 {
+			past = append(past, points)
+		}
+	}
+	slices.Reverse(past)
+	return past
+}
+
+// sideShape returns the series of a side's records, and the manifests of the runs that they came from.
+func (l *Line) sideShape(side *store.Run) (*shape, []*schemas.Manifest, error) {
+	h := l.history
+	h.mutex.Lock()
+	c := h.index.combined[side]
+	h.mutex.Unlock()
+	if c.shape != nil {
+		return c.shape, c.origins, nil
+	}
+	// A file's target is named after the file.
+	if m := &side.Manifest; side.Dir == "" && len(m.Targets) == 1 && !slices.Contains(l.targets(m), seriesTargets(m)[""]) {
+		side = Unlabelled(side)
+	}
+	s, err := l.subject(side)
+	return s, []*schemas.Manifest{&side.Manifest}, err
+}

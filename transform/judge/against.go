@@ -1,0 +1,123 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"benchpub/internal/checkout"
+	"benchpub/internal/store"
+	"benchpub/schemas"
+	"benchpub/transform/history"
+)
+
+// Base is where a candidate's code left a branch.
+type Base struct {
+	// Ref is the branch as the user named it, and Commit the merge base.
+	Ref, Commit string
+}
+
+// NoBaseline is the error for a candidate none of whose series has a point yet.
+type NoBaseline string
+
+func (n NoBaseline) Error() string { return string(n) }
+
+// Against judges a loaded candidate against the results as of a merge base. Now dates the baseline.
+func (j *Judge) Against(base Base, candidate *store.Run, now time.Time) (*schemas.Analysis, error) {
+	h, err := j.History()
+	if err != nil {
+		return nil, err
+	}
+	line, self := h.Ancestors(base.Commit), h.Stored(candidate)
+	find := line.Sources
+	if self.Dir != "" {
+		find = line.Where(func(run *store.Run) bool { return !history.SameRun(run, self) }).Nearest
+		if candidate, err = history.Load(self); err != nil {
+			return nil, err
+		}
+	}
+	sources, err := find(candidate)
+	if err != nil {
+		return nil, err
+	}
+	if len(sources) == 0 {
+		return nil, explainAbsence(h, base, candidate)
+	}
+	return j.From(h, sources, candidate, describe(h, base, sources, now))
+}
+
+// describe says which runs were used, and how old they are.
+func describe(h *history.History, base Base, sources []history.Source, now time.Time) string {
+	first := sources[0].Run
+	m, place := &first.Manifest, "the merge base with "+base.Ref
+	skipped, earlier := h.Graph.Ancestors(base.Commit), map[string]bool{}
+	for _, commit := range h.Graph.Ancestors(h.Commit(first)) {
+		earlier[commit] = true
+	}
+	skipped = slices.DeleteFunc(skipped, func(commit string) bool { return earlier[commit] })
+	if len(skipped) > 0 {
+		place = fmt.Sprintf("%s before %s", count(len(skipped), "commit"), place)
+	}
+	note := fmt.Sprintf("The baseline is run %s of commit %s, %s. It is %s old.", m.ID, history.Short(m.Commit), place, age(now.Sub(m.StartedAt)))
+	if len(sources) > 1 {
+		note += fmt.Sprintf(" Some benchmarks come from %s, each from the nearest that has it.", count(len(sources)-1, "other run"))
+	}
+	if reason := dirtyAt(h, skipped, m); reason != "" {
+		note += " A nearer run was left out because " + reason + "."
+	}
+	return note
+}
+
+// dirtyAt says why the last run of a job at one of some commits is not clean, if it is for its changed files.
+func dirtyAt(h *history.History, commits []string, job *schemas.Manifest) string {
+	for _, run := range slices.Backward(h.Runs) {
+		m := &run.Manifest
+		if m.Dirty && m.ID != job.ID && m.Key == job.Key && m.Suite == job.Suite && slices.Contains(commits, h.Commit(run)) {
+			return "its code was not the commit's: " + cmp.Or(m.DirtyFiles, "it had uncommitted changes")
+		}
+	}
+	return ""
+}
+
+func explainAbsence(h *history.History, base Base, candidate *store.Run) error {
+	want := &candidate.Manifest
+	problem := fmt.Sprintf("none of the %d stored runs is a clean run of these benchmarks at %s, the merge base with %s, or at an ancestor",
+		len(h.Runs), history.Short(base.Commit), base.Ref)
+	// A shallow clone is at fault only if the job has runs that it cannot place.
+	unplaced := h.Branch("").Where(func(run *store.Run) bool { return !history.SameRun(run, candidate) })
+	if sources, _ := unplaced.Sources(candidate); h.Graph.Shallow && len(sources) > 0 {
+		return fmt.Errorf("%s that this shallow clone has: %s", problem, checkout.DeepenAdvice)
+	}
+	if reason := dirtyAt(h, h.Graph.Ancestors(base.Commit), want); reason != "" {
+		return NoBaseline(problem + ": one was left out because " + reason)
+	}
+	var keys []string
+	for _, run := range h.Runs {
+		if key := cmp.Or(run.Manifest.Key, "default"); !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	if key := cmp.Or(want.Key, "default"); len(keys) > 0 && !slices.Contains(keys, key) {
+		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first", problem, key, keys))
+	}
+	return NoBaseline(problem + ": store one from that branch first, or add --published to use the published runs")
+}
+
+func age(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d >= 2*day:
+		return count(int(d/day), "day")
+	case d >= 2*time.Hour:
+		return count(int(d/time.Hour), "hour")
+	}
+	return count(int(max(d, 0)/time.Minute), "minute")
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

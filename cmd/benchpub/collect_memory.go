@@ -11,6 +11,7 @@ import (
 	"benchpub/collect/measure"
 	"benchpub/collect/memory"
 	"benchpub/collect/memory/corpus"
+	"benchpub/internal/store"
 )
 
 func collectMemoryCommand(a *app) *cobra.Command {
@@ -28,16 +29,21 @@ Targets (the default is embedded):
   FILE.toml                   any MCP memory server, described by a preset file
   PRESET:COMMAND              one of those three, started by your command; {scratch} is an empty folder
 
+--set gives an embedded palace one of those settings, and a server an environment variable.
 An embeddings endpoint's key is read from BENCHPUB_EMBEDDING_API_KEY.`,
 		Example: `  benchpub collect memory --profile dev --target embedded --seed 7
   benchpub collect memory --target scan=embedded:search=brute_force --target hnsw=embedded
   benchpub collect memory --profile dev --target embedded --target mempalace \
       --embedder http://127.0.0.1:11434/v1 --embedding-model all-minilm
+  benchpub collect memory --corpus notes.jsonl --questions questions.jsonl
   benchpub collect memory --longmemeval longmemeval_s_cleaned.json`,
 	}
 	var options memory.Options
 	flags := cmd.Flags()
-	choiceFlag(cmd, &options.Profile, "profile", "the scale and the calls in a round; dev is tiny, with short rounds", memory.Profiles()...)
+	addProfileFlag(cmd, &options.Profile, memory.Profiles().Names)
+	printProfile := addPrintProfileFlag(cmd)
+	flags.StringVar(&options.Corpus, "corpus", "", "your own documents, as a JSONL `file` with id and text")
+	flags.StringVar(&options.Questions, "questions", "", "a JSONL `file` with question and evidence (default: such lines in the corpus)")
 	flags.StringVar(&options.Scale, "scale", "", "the palace's `size`: tiny (100 drawers), small, medium or large (100,000) (default: the profile's)")
 	flags.StringVar(&options.Structure, "structure", "", "a palace of `WxRxCxD`: wings, rooms in a wing, closets in a room, drawers in a closet")
 	flags.StringVar(&options.LongMemEval, "longmemeval", "", "score this LongMemEval `file` instead of a generated palace")
@@ -51,9 +57,19 @@ An embeddings endpoint's key is read from BENCHPUB_EMBEDDING_API_KEY.`,
 	flags.StringVar(&options.Model, "embedding-model", "", "the endpoint's `model`")
 	flags.DurationVar(&options.Timeout, "timeout", 0, "give up on a server's or an endpoint's call after this `long` (default 1m)")
 	flags.BoolVar(&options.NoGoals, "no-goals", false, "record no absolute targets, so that only changes are judged")
+	addFleetFlags(cmd, &options.Fleet)
 	completeFlag(cmd, "scale", corpus.ScaleNames)
 	completeFlag(cmd, "parts", memory.Parts)
-	return suiteCommand(a, cmd, memorySuite(&options))
+	plan := func(ctx context.Context, request measure.Request, args []string) (*measure.Plan, error) {
+		if *printProfile {
+			return nil, memory.Profiles().Print(a.stdout, options.Profile)
+		}
+		return memorySuite(&options).plan(ctx, request, args)
+	}
+	return suiteCommand(a, cmd, suite{plan: plan, after: func(run *store.Run) error {
+		memory.WriteIndexCost(a.stderr, run.Manifest.Labels(), run.Records)
+		return nil
+	}})
 }
 
 func memorySuite(options *memory.Options) suite {
@@ -76,7 +92,7 @@ func (*boundedCount) Type() string     { return "N" }
 
 func (c *boundedCount) Set(text string) error {
 	count, err := strconv.Atoi(text)
-	if *c = boundedCount(count); err != nil || count < 1 || count > 100_000 {
+	if *c = boundedCount(count); err != nil || count < 1 || count > memory.MostCount {
 		return errors.New("give a whole number from 1 to 100000")
 	}
 	return nil

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"benchpub/collect/memory/mcp"
+	runs "benchpub/internal/store"
 	"benchpub/schemas"
 )
 
@@ -101,5 +102,23 @@ func TestBuiltInPresetsLoad(t *testing.T) {
 		} else if _, err := recipeFor(preset, "", ""); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestWhatTheIndexCostsIsTheGapToAScan(t *testing.T) {
+	options := Options{Scale: "small", Queries: 100, Parts: []string{"recall"}}
+	scan, _ := collect(t, options, "embedded:search=brute_force")
+	options.Fleet.Settings = []string{"build_width=2", "search_width=1"}
+	poor, _ := collect(t, options, "embedded")
+	recall := func(run *runs.Run, metric, ranking string) float64 {
+		return find(t, run, "recall", metric, "query_type=all", "ranking="+ranking).Values[0]
+	}
+	exact, indexed := recall(scan, "recall_at_10", unboosted), recall(poor, "recall_at_10", unboosted)
+	without, lost := recall(poor, "recall_at_10", withoutIndex), recall(poor, indexLoss, unboosted)
+	if without != exact || lost < 0.02 || math.Abs(lost-(exact-indexed)) > 1e-9 || recall(poor, indexOverlap, unboosted) > 0.8 {
+		t.Errorf("a scan recalls %v and the index %v, which is recorded as %v and a loss of %v", exact, indexed, without, lost)
+	}
+	if !slices.ContainsFunc(poor.Manifest.Findings, func(f schemas.Finding) bool { return f.Code == "index_costs_recall" }) {
+		t.Errorf("the findings are %v", poor.Manifest.Findings)
 	}
 }

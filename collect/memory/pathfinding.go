@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -48,7 +49,7 @@ func (w *workload) pathfindingStep(state string) step {
 					return outcome, err
 				}
 			}
-			trips, err := travel(ctx, s, w.pairs)
+			trips, err := w.travel(ctx, s)
 			if err != nil {
 				return outcome, err
 			}
@@ -68,9 +69,34 @@ func (w *workload) swarm(ctx context.Context, s *session) ([]measure.Reading, er
 	return label([]measure.Reading{count("swarm_cycles", schemas.Neither).Of(float64(cycles))}, params("scope", "all"), false), err
 }
 
-func travel(ctx context.Context, s *session, pairs []corpus.Pair) ([]trip, error) {
-	trips := make([]trip, len(pairs))
-	for i, pair := range pairs {
+// forPaths returns the session in which to find paths. Where that takes a restart it is a second server, since a
+// restart can change what the first one recalls: GraphPalace forgets how rare each word is.
+func (w *workload) forPaths(ctx context.Context, s *session) (*session, error) {
+	if server, isServer := s.store.(served); !isServer || !server.RestartsForPaths() {
+		return s, nil
+	}
+	if s.restarted != nil {
+		return s.restarted, nil
+	}
+	second, err := w.open(ctx, s.target, s.subject)
+	if err != nil {
+		return nil, err
+	}
+	if err := second.store.(served).Restart(ctx); err != nil {
+		_ = second.Close()
+		return nil, lost(fmt.Errorf("restarting the server: %w", err))
+	}
+	s.restarted = second
+	return second, nil
+}
+
+func (w *workload) travel(ctx context.Context, s *session) ([]trip, error) {
+	s, err := w.forPaths(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	trips := make([]trip, len(w.pairs))
+	for i, pair := range w.pairs {
 		t, err := &trips[i], error(nil)
 		t.Pair = pair
 		t.took, err = measure.Timed(ctx, 0, func(ctx context.Context) (err error) {

@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,28 +14,33 @@ import (
 	"benchpub/schemas"
 )
 
+const suiteName = "memory"
+
 // Plan checks the options and the targets, and says what to measure.
 func Plan(request measure.Request, options Options) (*measure.Plan, error) {
 	if err := options.resolve(); err != nil {
 		return nil, err
 	}
-	subjects, err := parseTargets(request, &options)
+	engines, subjects, err := parseTargets(request, &options)
 	if err != nil {
 		return nil, err
 	}
-	plan := &measure.Plan{Targets: request.Targets, Manifest: schemas.Manifest{Suite: "memory", Profile: options.Profile}}
-	if options.LongMemEval != "" {
+	plan := &measure.Plan{Targets: request.Targets, Manifest: schemas.Manifest{Suite: suiteName, Profile: options.Profile}, Close: engines.Close}
+	switch {
+	case options.LongMemEval != "":
 		err = planLongMemEval(plan, subjects, &options, request.Seed)
-	} else {
+	case options.Corpus != "":
+		err = planOwnCorpus(plan, subjects, &options, request.Seed)
+	default:
 		err = planPalace(plan, subjects, &options, request.Seed)
 	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, engines.Close())
 	}
 	return plan, nil
 }
 
-// workload is the generated palace and everything that is asked of it.
+// workload is a corpus and everything that is asked of it.
 type workload struct {
 	*Options
 	corpus          *corpus.Corpus
@@ -42,11 +48,21 @@ type workload struct {
 	pairs           []corpus.Pair
 }
 
-// session is one target, holding the generated palace.
+// session is one target, holding the corpus.
 type session struct {
 	store
 	target   *measure.Target
 	loadTime time.Duration
+	subject  subject
+	// restarted is a second server, for a target that finds paths only after a restart.
+	restarted *session
+}
+
+func (s *session) Close() error {
+	if s.restarted != nil {
+		_ = s.restarted.Close()
+	}
+	return s.store.Close()
 }
 
 type step = measure.Step[*session]
@@ -60,14 +76,7 @@ func planPalace(plan *measure.Plan, subjects map[*measure.Target]subject, option
 	w.scored, w.warming = w.corpus.Questions(options.Queries)
 	w.pairs = w.corpus.Pairs(options.Pairs)
 
-	stage := measure.Stage[*session]{Name: "palace", Open: func(ctx context.Context, target *measure.Target) (*session, error) {
-		return w.open(ctx, target, subjects[target])
-	}}
-	// Embedded targets share this process, so none has a process's bias of its own.
-	stage.Stateless = !slices.ContainsFunc(plan.Targets, func(t *measure.Target) bool {
-		_, isServer := subjects[t].(*serverSubject)
-		return isServer
-	})
+	var steps []step
 	// A server cannot forget its pheromones, nor always its drawers, so the steps that leave some come last.
 	for _, part := range []struct {
 		name  string
@@ -75,35 +84,57 @@ func planPalace(plan *measure.Plan, subjects map[*measure.Target]subject, option
 	}{
 		{"recall", []step{w.recallStep(unboosted), w.baselineStep()}},
 		{"pathfinding", []step{w.pathfindingStep(cold), w.pathfindingStep(warm)}},
-		{"throughput", w.readSteps()},
+		{"throughput", append(w.searchSteps(), w.navigateSteps()...)},
 		{"recall", []step{w.recallStep(boosted)}},
 		{"throughput", w.writeSteps()},
 	} {
 		if slices.Contains(options.Parts, part.name) {
-			stage.Steps = append(stage.Steps, part.steps...)
+			steps = append(steps, part.steps...)
 		}
 	}
-	plan.Stages = []measure.AnyStage{stage}
-	w.describe(&plan.Manifest, stage.Steps)
-	plan.Manifest.Views = palaceViews(embedders(plan.Targets))
+	w.describePalace(&plan.Manifest)
+	plan.Manifest.Views = palaceViews("Recall on a synthetic corpus", embedders(plan.Targets))
+	w.addStage(plan, subjects, steps)
 	return nil
+}
+
+func (w *workload) addStage(plan *measure.Plan, subjects map[*measure.Target]subject, steps []step) {
+	stage := measure.Stage[*session]{Name: "palace", Steps: steps}
+	stage.Open = func(ctx context.Context, target *measure.Target) (*session, error) {
+		return w.open(ctx, target, subjects[target])
+	}
+	// Embedded targets share this process, so none has a process's bias of its own.
+	stage.Stateless = !slices.ContainsFunc(plan.Targets, func(t *measure.Target) bool {
+		_, isServer := subjects[t].(*serverSubject)
+		return isServer
+	})
+	plan.Stages = []measure.AnyStage{stage}
+	w.describeCases(&plan.Manifest, steps)
 }
 
 // open loses a target that cannot take the palace, whatever went wrong: nothing else could be measured on it.
 func (w *workload) open(ctx context.Context, target *measure.Target, s subject) (*session, error) {
 	st, err := s.open(ctx)
 	if err != nil {
-		return nil, measure.Lost("%w", err)
+		return nil, lost(err)
 	}
 	start := time.Now()
 	if err := st.fill(ctx, w.corpus); err != nil {
 		_ = st.Close()
-		return nil, measure.Lost("loading the palace: %w", err)
+		return nil, lost(fmt.Errorf("loading the palace: %w", err))
 	}
-	return &session{st, target, time.Since(start)}, nil
+	return &session{store: st, target: target, loadTime: time.Since(start), subject: s}, nil
 }
 
-func (w *workload) describe(m *schemas.Manifest, steps []step) {
+// lost gives a target up, unless it only ran out of memory, which is recorded as that.
+func lost(err error) error {
+	if measure.HasCause(err, schemas.CauseOutOfMemory) {
+		return err
+	}
+	return measure.Lost("%w", err)
+}
+
+func (w *workload) describePalace(m *schemas.Manifest) {
 	shape := w.corpus.Shape
 	m.Dataset = schemas.Dataset{Name: "synthetic palace, " + shape.Name, Hash: w.corpus.Hash(), Facts: map[string]string{
 		"seed": strconv.FormatUint(w.corpus.Seed, 10), "drawers": strconv.Itoa(shape.Drawers),
@@ -116,8 +147,13 @@ func (w *workload) describe(m *schemas.Manifest, steps []step) {
 		mempalaceReference(false, "Published for LongMemEval, which is real text and has about 50 sessions to choose from. This corpus is synthetic."),
 		{Label: "STAN_X v8", Metric: "success_rate", Value: successGoal, Unit: "ratio", Note: "Quoted by GraphPalace. Its graph and pairs are not published."},
 	}
+}
+
+func (w *workload) describeCases(m *schemas.Manifest, steps []step) {
 	// By speed, the memory that recalls least would lead. Not every server can boost.
-	m.Leaderboard = &schemas.Leaderboard{Metrics: []string{"recall_at_10", "mrr"}, Where: params("query_type", "all").With("ranking", unboosted)}
+	m.Leaderboard = &schemas.Leaderboard{
+		Metrics: []string{"recall_at_10", "mrr"}, Where: params("query_type", "all").With("ranking", unboosted),
+	}
 
 	questions, pairs := hashOf(w.scored, w.warming), hashOf(w.pairs)
 	loop := map[string]string{"samples": strconv.Itoa(w.Samples), "warmup": strconv.Itoa(w.Warmup)}

@@ -22,7 +22,11 @@ func mempalaceReference(comparable bool, note string) schemas.Reference {
 }
 
 func (w *workload) scorers() []scorer {
-	return withGoal(append(hitScorers(), at("recall_all", score.Ranking.All, 5, 10)...), "recall_at_10", w.goal(recallGoal))
+	scorers := append(hitScorers(), at("recall_all", score.Ranking.All, 5, 10)...)
+	if w.Corpus != "" { // The goal was set for other data.
+		return scorers
+	}
+	return withGoal(scorers, "recall_at_10", w.goal(recallGoal))
 }
 
 // recallStep runs once: the same questions on the same palace score the same every time.
@@ -40,7 +44,11 @@ func (w *workload) recallStep(ranking string) step {
 				return measure.Outcome{}, err
 			}
 			w.checkAgainstChance(s.target, answers)
-			return measure.Outcome{Readings: scoreAnswers(answers, w.scorers(), ranking)}, nil
+			var cost []measure.Reading
+			if ranking == unboosted {
+				cost, err = w.indexCost(ctx, s, answers)
+			}
+			return measure.Outcome{Readings: append(scoreAnswers(answers, w.scorers(), ranking), cost...)}, err
 		},
 	}
 }
@@ -85,7 +93,8 @@ func (w *workload) checkAgainstChance(target *measure.Target, answers []answer) 
 	for _, a := range answers {
 		chance += min(float64(score.Depth*len(a.Evidence))/float64(len(w.corpus.Drawers)), 1) / float64(len(answers))
 	}
-	if recall := meanOf(measure.Metric{}, answers, func(a answer) float64 { return a.Any(score.Depth) }); *recall.Low <= chance {
+	recall := meanOf(measure.Metric{}, answers, func(a answer) float64 { return a.Any(score.Depth) })
+	if *recall.Low <= chance && recall.Value < 1 {
 		message := fmt.Sprintf("Recall at 10 is no better than the %.1f%% of guessing, so the speed of its searches means nothing.", 100*chance)
 		target.Report(schemas.Finding{Code: "recall_at_chance", Case: "recall", Message: message, Severe: true})
 	}

@@ -18,6 +18,7 @@ import (
 const (
 	unboosted       = "unboosted"
 	boosted         = "boosted"
+	withoutIndex    = "without_index"
 	lexicalBaseline = "lexical_baseline"
 	randomBaseline  = "random_baseline"
 )
@@ -99,7 +100,10 @@ func metricsOf(scorers []scorer) (metrics []measure.Metric) {
 func scoreAnswers(answers []answer, scorers []scorer, ranking string) (readings []measure.Reading) {
 	groups := map[string][]answer{}
 	for _, a := range answers {
-		groups["all"], groups[a.queryType] = append(groups["all"], a), append(groups[a.queryType], a)
+		groups["all"] = append(groups["all"], a)
+		if a.queryType != "" && a.queryType != "all" {
+			groups[a.queryType] = append(groups[a.queryType], a)
+		}
 	}
 	isTarget := ranking == unboosted || ranking == boosted
 	for _, name := range slices.Sorted(maps.Keys(groups)) {

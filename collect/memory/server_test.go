@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -22,21 +24,27 @@ import (
 const mockFlag = "-mock-graphpalace"
 
 func TestMain(m *testing.M) {
-	if len(os.Args) == 3 && os.Args[1] == mockFlag {
-		(&mock{fault: os.Args[2]}).serve()
+	if len(os.Args) == 4 && os.Args[1] == mockFlag {
+		(&mock{fault: os.Args[2], saved: filepath.Join(os.Args[3], "saved")}).serve()
 		return
 	}
 	os.Exit(m.Run())
 }
 
-// mock answers as GraphPalace's source says it does. It searches with the lexical baseline, and misbehaves as told.
+// mock answers as GraphPalace does. It searches with the lexical baseline, and misbehaves as told.
 type mock struct {
 	fault string
-	texts []string
-	index *score.BM25
+	// saved marks data from an earlier process, without which there are no tunnels.
+	saved   string
+	tunnels bool
+	texts   []string
+	index   *score.BM25
 }
 
 func (m *mock) serve() {
+	_, missing := os.Stat(m.saved)
+	m.tunnels = missing == nil
+	_ = os.WriteFile(m.saved, nil, 0o600)
 	out := json.NewEncoder(os.Stdout)
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		var request struct {
@@ -53,6 +61,9 @@ func (m *mock) serve() {
 		case "initialize":
 			fmt.Println(`{"jsonrpc":"2.0","method":"notifications/message"}` + "\n" + `{"jsonrpc":"2.0","id":"p","method":"ping"}`)
 			result = json.RawMessage(`{"serverInfo":{"version":"0.1.0"}}`)
+		case "notifications/initialized":
+			fmt.Println(`{"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"Method not found"}}`)
+			continue
 		case "tools/list":
 			result = json.RawMessage(`{"tools":[{"name":"add_drawer"},{"name":"search"}],"nextCursor":"more"}`)
 			if request.Params.Cursor == "more" {
@@ -79,7 +90,7 @@ func (m *mock) tool(name string, arguments map[string]any) string {
 		return m.search(arguments["query"].(string), int(arguments["k"].(float64)))
 	case "navigate":
 		from, to := arguments["from_id"].(string), arguments["to_id"].(string)
-		if from > to {
+		if from > to || !m.tunnels {
 			return "No path found from " + from
 		} else if m.fault == "strays" {
 			to = "elsewhere"
@@ -95,6 +106,10 @@ func (m *mock) search(query string, k int) string {
 		case "dies":
 			fmt.Fprintln(os.Stderr, "out of drawers")
 			os.Exit(3)
+		case "grows":
+			ballast := strings.Repeat("x", 300<<20)
+			time.Sleep(time.Hour)
+			return ballast
 		case "hangs":
 			time.Sleep(time.Hour)
 		case "babbles":
@@ -133,7 +148,7 @@ func collect(t *testing.T, options Options, specs ...string) (*runs.Run, error) 
 
 func mockSpec(t *testing.T, fault string) string {
 	t.Setenv("BENCHPUB_CACHE", t.TempDir())
-	return "graphpalace:" + shellquote.Join(os.Args[0], mockFlag, fault)
+	return "graphpalace:" + shellquote.Join(os.Args[0], mockFlag, fault, "{scratch}")
 }
 
 // find takes parameters spelt as NAME=VALUE.
@@ -187,6 +202,7 @@ func TestAServerThatMisbehavesFailsClearly(t *testing.T) {
 		{"not empty", "recall", "recall", "mrr", schemas.StatusFailed, "already holds memories", true},
 		{"one id", "recall", "recall", "mrr", schemas.StatusFailed, "100 different drawers were added, but were given 1 new ids", true},
 		{"hangs", "recall", "recall", "mrr", schemas.StatusTimeout, "search: no answer within 2s", false},
+		{"grows", "recall", "recall", "mrr", schemas.StatusFailed, "out of memory: it grew past the limit of 200 MiB", false},
 		{"prose", "recall", "recall", "mrr", schemas.StatusFailed, `no usable field "results": I found three`, false},
 		{"invents", "recall", "recall", "mrr", schemas.StatusFailed, `never stored: "ghost"`, false},
 		{"strays", "pathfinding", "pathfinding", "success_rate", schemas.StatusFailed, "to elsewhere", false},
@@ -194,7 +210,11 @@ func TestAServerThatMisbehavesFailsClearly(t *testing.T) {
 	} {
 		t.Run(c.fault, func(t *testing.T) {
 			options := Options{Parts: []string{c.part}}
-			if c.fault == "hangs" {
+			if c.fault == "grows" && runtime.GOOS == "windows" {
+				t.Skip("memory is not sampled")
+			} else if c.fault == "grows" {
+				options.Fleet.MemoryMB = 200
+			} else if c.fault == "hangs" {
 				options.Timeout = 2 * time.Second
 			}
 			run, err := collect(t, options, mockSpec(t, c.fault), "embedded")

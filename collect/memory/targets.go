@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
@@ -14,6 +13,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/memory/embed"
 	"benchpub/collect/memory/mcp"
@@ -28,21 +28,36 @@ type subject interface {
 	open(ctx context.Context) (store, error)
 }
 
-func parseTargets(request measure.Request, options *Options) (map[*measure.Target]subject, error) {
+const embeddedName = "embedded"
+
+// parseTargets makes the fleet, in which an embedded palace has no recipe, and a server that of its preset.
+func parseTargets(request measure.Request, options *Options) (*fleet.Fleet, map[*measure.Target]subject, error) {
+	presets := map[*measure.Target]*mcp.Preset{}
+	engines, err := fleet.New(request, fleet.Suite{
+		Name: suiteName, TakesSettings: func(*fleet.Member) bool { return true },
+		Resolve: func(target *measure.Target) (recipe *engine.Recipe, own bool, err error) {
+			if kind, rest := splitSpec(target.Spec); kind != embeddedName {
+				presets[target], recipe, err = parseServer(kind, rest)
+			}
+			return recipe, true, err
+		},
+	}, options.Fleet)
+	if err != nil {
+		return nil, nil, err
+	}
 	subjects := map[*measure.Target]subject{}
-	for _, target := range request.Targets {
-		var err error
-		if kind, rest := splitSpec(target.Spec); kind == "embedded" {
-			subjects[target], err = parseEmbedded(target, rest, options)
+	for _, member := range engines.Members {
+		if member.Managed() {
+			subjects[member.Target], err = newServerSubject(member, presets[member.Target], options)
 		} else {
-			subjects[target], err = parseServer(target, kind, rest, options, request.Log)
+			subjects[member.Target], err = parseEmbedded(member, options)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("target %s: %w", target.Label, err)
+			return nil, nil, errors.Join(fmt.Errorf("target %s: %w", member.Label, err), engines.Close())
 		}
-		target.Describe(func(info *schemas.Target) { info.Settings["embedder"] = target.Model })
+		member.Describe(func(info *schemas.Target) { info.Settings["embedder"] = member.Model })
 	}
-	return subjects, nil
+	return engines, subjects, nil
 }
 
 // splitSpec cuts KIND:REST, where KIND may be a Windows path.
@@ -73,11 +88,13 @@ func (s embeddedSubject) open(context.Context) (store, error) {
 	return embedded{palace.New(s.embedder.Fresh(), s.options), s.options}, nil
 }
 
-func parseEmbedded(target *measure.Target, list string, options *Options) (subject, error) {
+func parseEmbedded(target *fleet.Member, options *Options) (subject, error) {
+	_, list := splitSpec(target.Spec)
 	given, err := engine.ParseSettings(strings.FieldsFunc(list, func(r rune) bool { return r == ',' }))
 	if err != nil {
 		return nil, err
 	}
+	maps.Copy(given, target.Settings)
 	settings := map[string]string{
 		"search": "indexed", "threshold": "0", "weights": "default", "build_width": "100", "search_width": "50", "max_iterations": "10000",
 		"embedder": options.Embedder, "model": options.Model,
@@ -129,35 +146,40 @@ func palaceOptions(settings map[string]string) (o palace.Options, err error) {
 }
 
 type serverSubject struct {
-	target  *measure.Target
+	target  *fleet.Member
 	preset  *mcp.Preset
-	recipe  *engine.Recipe
 	env     []string
 	options *Options
-	log     io.Writer
 }
 
 // parseServer reads PRESET[@VERSION] or PRESET:COMMAND, where PRESET is a name or a .toml file.
-func parseServer(target *measure.Target, name, command string, options *Options, log io.Writer) (_ subject, err error) {
-	s := &serverSubject{target: target, options: options, log: log}
+func parseServer(name, command string) (*mcp.Preset, *engine.Recipe, error) {
 	version := ""
 	if !strings.HasSuffix(name, ".toml") {
 		name, version, _ = strings.Cut(name, "@")
-		if err := suggest.Check("target", name, append(mcp.PresetNames(), "embedded")); err != nil {
-			return nil, fmt.Errorf("%w; or name a preset file that ends in .toml", err)
+		if err := suggest.Check("target", name, append(mcp.PresetNames(), embeddedName)); err != nil {
+			return nil, nil, fmt.Errorf("%w; or name a preset file that ends in .toml", err)
 		}
 	}
-	if s.preset, err = mcp.LoadPreset(name); err != nil {
-		return nil, err
+	preset, err := mcp.LoadPreset(name)
+	if err != nil {
+		return nil, nil, err
 	}
-	if s.recipe, err = recipeFor(s.preset, version, command); err != nil {
-		return nil, err
-	}
-	for _, caveat := range s.preset.Caveats {
+	recipe, err := recipeFor(preset, version, command)
+	return preset, recipe, err
+}
+
+func newServerSubject(target *fleet.Member, preset *mcp.Preset, options *Options) (subject, error) {
+	s := &serverSubject{target: target, preset: preset, options: options}
+	for _, caveat := range preset.Caveats {
 		target.Report(schemas.Finding{Code: "server_caveat", Message: caveat})
 	}
-	target.Describe(s.recipe.Describe)
-	return s, s.chooseEmbedder()
+	target.Describe(target.Recipe.Describe)
+	err := s.chooseEmbedder()
+	for name, value := range target.Settings { // An MCP server's settings are its environment.
+		s.env = append(s.env, name+"="+value)
+	}
+	return s, err
 }
 
 func recipeFor(preset *mcp.Preset, version, command string) (*engine.Recipe, error) {
@@ -201,15 +223,12 @@ func (s *serverSubject) chooseEmbedder() error {
 }
 
 func (s *serverSubject) open(ctx context.Context) (store, error) {
-	manager, err := engine.NewManager(s.log)
+	running, err := s.target.Open(ctx, engine.Options{Env: s.env})
 	if err != nil {
 		return nil, err
 	}
-	process, err := manager.Start(ctx, s.recipe, engine.Options{Env: s.env})
-	if err != nil {
-		return nil, err
-	}
-	server, err := mcp.Connect(ctx, process, s.preset, s.options.Timeout)
+	s.target.Describe(running.Describe)
+	server, err := mcp.Connect(ctx, running, s.preset, s.options.Timeout)
 	if err != nil {
 		return nil, err
 	}

@@ -56,12 +56,17 @@ func (w *workload) loop() measure.ClosedLoop {
 // nth cycles through as many items as a round is sure to reach, so that a quick target gets the same mix as a slow one.
 func nth[T any](items []T, samples, call int) T { return items[call%min(len(items), samples)] }
 
-// readSteps leave the store as it was.
-func (w *workload) readSteps() []step {
+// searchSteps, like navigateSteps, leave the store as it was.
+func (w *workload) searchSteps() []step {
 	load := measure.Metric{Name: "throughput", Unit: "drawers/s", Better: schemas.Higher, Context: true}
+	memory := measure.Metric{Name: "peak_memory", Unit: units.Bytes, Better: schemas.Lower, Basis: "resident", Context: true}
 	return []step{
 		{Case: "load", Metrics: []measure.Metric{load}, Rounds: 1, Run: func(_ context.Context, s *session, _ int) (measure.Outcome, error) {
-			return measure.Outcome{Readings: []measure.Reading{load.Of(float64(len(w.corpus.Drawers)) / s.loadTime.Seconds())}}, nil
+			readings := []measure.Reading{load.Of(float64(len(w.corpus.Drawers)) / s.loadTime.Seconds())}
+			if server, isServer := s.store.(served); isServer && server.PeakMemory() > 0 {
+				readings = append(readings, memory.Of(float64(server.PeakMemory())))
+			}
+			return measure.Outcome{Readings: readings}, nil
 		}},
 		timedStep("search", nil, func(ctx context.Context, s *session, _ int) ([]measure.Reading, error) {
 			if p, isEmbedded := s.store.(embedded); isEmbedded && p.options.BruteForce {
@@ -76,6 +81,11 @@ func (w *workload) readSteps() []step {
 			}
 			return w.timeSearch(ctx, s, p.Scan, bruteForceGoal)
 		}),
+	}
+}
+
+func (w *workload) navigateSteps() []step {
+	return []step{
 		timedStep("navigate", params("cache", "uncached"), w.timeNavigate),
 		timedStep("navigate", params("cache", "cached"), w.timeCachedNavigate),
 	}
@@ -120,6 +130,10 @@ func (w *workload) joinable(ctx context.Context, s *session) (joined []corpus.Pa
 }
 
 func (w *workload) timeNavigate(ctx context.Context, s *session, _ int) ([]measure.Reading, error) {
+	s, err := w.forPaths(ctx, s)
+	if err != nil {
+		return nil, err
+	}
 	pairs, err := w.joinable(ctx, s)
 	if err != nil {
 		return nil, err

@@ -7,10 +7,13 @@ import (
 	"benchpub/schemas"
 )
 
-func palaceViews(embedders string) []schemas.View {
+func palaceViews(recallTitle, embedders string) []schemas.View {
 	everyQuery, everyPair := params("query_type", "all"), params("scope", "all")
-	recall := section("Recall on a synthetic corpus", embedders, []string{"recall"},
-		schemas.View{Title: "Recall at 10, beside the baselines", Metric: "recall_at_10", Where: everyQuery, Along: "ranking"},
+	recall := section(recallTitle, embedders, []string{"recall"},
+		schemas.View{
+			Title: "Recall at 10, beside the baselines", Metric: "recall_at_10", Where: everyQuery, Along: "ranking",
+			Caption: "The gap between unboosted and without_index is what the index costs.",
+		},
 		schemas.View{
 			Kind: schemas.ViewPercentiles, Title: "Recall by depth", Where: everyQuery.With("ranking", unboosted),
 			Metrics: []string{"recall_at_1", "recall_at_3", "recall_at_5", "recall_at_10"},

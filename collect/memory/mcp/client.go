@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/internal/textfile"
 )
@@ -22,10 +22,12 @@ const protocolVersion = "2024-11-05"
 
 // client makes one JSON-RPC call at a time, on the caller's goroutine, so that it adds little to a timing.
 type client struct {
-	process *engine.Instance
+	engine  *fleet.Engine
 	lines   *textfile.Lines
 	timeout time.Duration
 	lastID  float64
+	// notified says that a notification was the last thing sent before the request in hand.
+	notified bool
 }
 
 type message struct {
@@ -47,16 +49,19 @@ func (r *refusal) Error() string { return fmt.Sprintf("the server refused: %.400
 
 // handshake returns the server's version and the names of its tools.
 func (c *client) handshake(ctx context.Context) (version string, tools []string, err error) {
+	c.lines = textfile.NewLines(c.engine.Instance.Stdout())
 	var hello struct {
 		Server struct {
 			Version string `json:"version"`
 		} `json:"serverInfo"`
 	}
 	self := map[string]any{"name": "benchpub", "version": "1"}
-	if err := c.call(ctx, "initialize", map[string]any{"protocolVersion": protocolVersion, "capabilities": struct{}{}, "clientInfo": self}, &hello); err != nil {
+	greeting := map[string]any{"protocolVersion": protocolVersion, "capabilities": struct{}{}, "clientInfo": self}
+	if err := c.call(ctx, "initialize", greeting, &hello); err != nil {
 		return "", nil, err
 	}
 	_ = c.send(message{Method: "notifications/initialized"}) // a dead server fails the next call, with its cause
+	c.notified = true
 	for params, seen := map[string]string{}, map[string]bool{}; !seen[params["cursor"]]; {
 		var page struct {
 			Tools []struct {
@@ -92,8 +97,8 @@ func (c *client) callTool(ctx context.Context, name string, arguments any) (any,
 		text += item.Text
 	}
 	reply := result.Structured
-	if reply == nil && json.Unmarshal([]byte(text), &reply) != nil {
-		reply = text
+	if reply == nil {
+		reply = decoded(text)
 	}
 	// Some servers report a failure as an ordinary reply with this field.
 	if problem, _ := field(reply, "error").(string); result.IsError || problem != "" {
@@ -104,11 +109,11 @@ func (c *client) callTool(ctx context.Context, name string, arguments any) (any,
 
 func (c *client) call(ctx context.Context, method string, params, result any) error {
 	_, err := measure.Timed(ctx, c.timeout, func(ctx context.Context) error {
-		defer context.AfterFunc(ctx, c.process.Kill)() // which also ends a blocked read or write
+		defer context.AfterFunc(ctx, c.engine.Instance.Kill)() // which also ends a blocked read or write
 		return c.exchange(method, params, result)
 	})
 	if broken, ok := errors.AsType[brokenPipe](err); ok {
-		return measure.Lost("%w", cmp.Or(ctx.Err(), c.process.Alive(ctx), broken.error))
+		return c.engine.Diagnose(ctx, measure.Lost("%w", cmp.Or(ctx.Err(), broken.error)))
 	}
 	return err
 }
@@ -118,6 +123,7 @@ type brokenPipe struct{ error }
 
 func (c *client) exchange(method string, params, result any) error {
 	c.lastID++
+	defer func() { c.notified = false }()
 	if err := c.send(message{ID: c.lastID, Method: method, Params: params}); err != nil {
 		return err
 	}
@@ -129,6 +135,8 @@ func (c *client) exchange(method string, params, result any) error {
 			return measure.Lost("the server wrote something other than JSON-RPC to its standard output: %.100q", line)
 		case reply.Method != "":
 			c.answer(reply)
+		case reply.Error != nil && reply.ID == nil && c.notified:
+			c.notified = false // A notification takes no reply, but GraphPalace refuses one that it does not know.
 		case reply.Error != nil:
 			return reply.Error
 		case reply.ID != any(c.lastID) || json.Unmarshal(reply.Result, result) != nil:
@@ -158,7 +166,7 @@ func (c *client) send(m message) error {
 	if err != nil {
 		return err
 	}
-	if _, err := c.process.Stdin().Write(append(line, '\n')); err != nil {
+	if _, err := c.engine.Instance.Stdin().Write(append(line, '\n')); err != nil {
 		return brokenPipe{err}
 	}
 	return nil

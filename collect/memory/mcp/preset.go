@@ -37,11 +37,12 @@ type Preset struct {
 	Decay     Tool `toml:"decay"`
 }
 
-// Tool maps one operation to a server's tool. A field of a reply is a name, or several joined by dots.
+// Tool maps one operation to a server's tool. A field of a reply is a path: see field.
 type Tool struct {
 	Name      string         `toml:"tool"`
 	Arguments map[string]any `toml:"arguments"`
 
+	// ID is in the reply of Add, in each result of Search, and, if given, in each step of Navigate's path.
 	ID string `toml:"id"`
 	// Results is the field that lists what a search found. Overfetch multiplies
 	// the number asked for, where one drawer can fill several places.
@@ -53,6 +54,8 @@ type Tool struct {
 	Expanded string `toml:"expanded"`
 	// NoRoute is the text by which an error only says that there is no path.
 	NoRoute string `toml:"no_route"`
+	// Restart says that the server completes its graph only when it loads saved data.
+	Restart bool `toml:"restart"`
 }
 
 // PresetNames lists the built-in presets.
@@ -133,13 +136,4 @@ func fill(template any, value func(placeholder string) any) any {
 		return filled
 	}
 	return template
-}
-
-// field finds a dotted name in a reply. The empty name is the reply itself.
-func field(reply any, name string) any {
-	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' }) {
-		object, _ := reply.(map[string]any)
-		reply = object[part]
-	}
-	return reply
 }

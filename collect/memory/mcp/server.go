@@ -8,12 +8,11 @@ import (
 	"strings"
 	"time"
 
-	"benchpub/collect/engine"
+	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/memory/corpus"
 	"benchpub/collect/memory/palace"
 	"benchpub/internal/suggest"
-	"benchpub/internal/textfile"
 )
 
 // Server is a running memory server. Its drawers are numbered from zero in the order they were added.
@@ -28,17 +27,17 @@ type Server struct {
 	numbers map[any]int
 }
 
-// Connect takes over a started process, and makes sure that it is an empty memory server. Timeout bounds each call.
-func Connect(ctx context.Context, process *engine.Instance, preset *Preset, timeout time.Duration) (s *Server, err error) {
+// Connect takes over a started engine, and makes sure that it is an empty memory server. Timeout bounds each call.
+func Connect(ctx context.Context, engine *fleet.Engine, preset *Preset, timeout time.Duration) (s *Server, err error) {
 	s = &Server{preset: preset, numbers: map[any]int{}}
-	s.client = client{process: process, lines: textfile.NewLines(process.Stdout()), timeout: timeout}
+	s.client = client{engine: engine, timeout: timeout}
 	if s.Version, s.tools, err = s.handshake(ctx); err != nil {
 		err = fmt.Errorf("the MCP handshake failed: %w", err)
 	} else {
 		err = s.check(ctx)
 	}
 	if err != nil {
-		process.Stop()
+		engine.Close()
 		return nil, err
 	}
 	return s, nil
@@ -65,9 +64,26 @@ func (s *Server) check(ctx context.Context) error {
 
 // Close stops the server and removes its scratch folder.
 func (s *Server) Close() error {
-	s.process.Stop()
+	s.engine.Close()
 	return nil
 }
+
+// RestartsForPaths reports whether the server must be restarted, once it is filled, before it is asked for paths.
+func (s *Server) RestartsForPaths() bool {
+	return s.preset.Navigate.Restart && slices.Contains(s.tools, s.preset.Navigate.Name)
+}
+
+// Restart starts the server again on its data.
+func (s *Server) Restart(ctx context.Context) error {
+	if err := s.engine.Restart(ctx); err != nil {
+		return err
+	}
+	_, _, err := s.handshake(ctx)
+	return err
+}
+
+// PeakMemory is the most that the server has held, in bytes, or zero where that cannot be read.
+func (s *Server) PeakMemory() int64 { return s.engine.Sampler.Peak() }
 
 // offers says why an operation is unsupported, if it is.
 func (s *Server) offers(tool Tool, operation string) error {
@@ -138,7 +154,7 @@ func (s *Server) results(ctx context.Context, query string, count int) ([]any, e
 	if err != nil {
 		return nil, err
 	}
-	results, isList := field(reply, tool.Results).([]any)
+	results, isList := listAt(reply, tool.Results)
 	if !isList {
 		return nil, misshapen(tool, tool.Results, reply)
 	}
@@ -177,7 +193,7 @@ func (s *Server) Navigate(ctx context.Context, from, to int) (route palace.Route
 	} else if err != nil {
 		return route, err
 	}
-	path, isList := field(reply, tool.Path).([]any)
+	path, isList := listAt(reply, tool.Path)
 	cost, hasCost := field(reply, tool.Cost).(float64)
 	expanded, hasExpanded := field(reply, tool.Expanded).(float64)
 	switch {
@@ -185,8 +201,10 @@ func (s *Server) Navigate(ctx context.Context, from, to int) (route palace.Route
 		return route, nil
 	case !isList || !hasCost || !hasExpanded:
 		return route, misshapen(tool, strings.Join([]string{tool.Path, tool.Cost, tool.Expanded}, ", "), reply)
-	case path[0] != s.ids[from] || path[len(path)-1] != s.ids[to]:
-		return route, measure.WrongAnswer("the path from %v to %v runs from %v to %v", s.ids[from], s.ids[to], path[0], path[len(path)-1])
+	}
+	first, last := field(path[0], tool.ID), field(path[len(path)-1], tool.ID)
+	if first != s.ids[from] || last != s.ids[to] {
+		return route, measure.WrongAnswer("the path from %v to %v runs from %v to %v", s.ids[from], s.ids[to], first, last)
 	}
 	return palace.Route{Found: true, Cost: cost, Length: len(path) - 1, Expanded: int(expanded)}, nil
 }

@@ -197,10 +197,10 @@ func TestAServerThatMisbehavesFailsClearly(t *testing.T) {
 		reason                    string
 		lost                      bool
 	}{
-		{"dies", "recall", "recall", "mrr", schemas.StatusFailed, "died (exit status 3); its last output:\n    out of drawers", true},
+		{"dies", "recall", "recall", "mrr", schemas.StatusFailed, "died (exit status 3); its last output: out of drawers", true},
 		{"babbles", "recall", "recall", "mrr", schemas.StatusFailed, `other than JSON-RPC to its standard output: "Loading model..."`, true},
 		{"not empty", "recall", "recall", "mrr", schemas.StatusFailed, "already holds memories", true},
-		{"one id", "recall", "recall", "mrr", schemas.StatusFailed, "100 different drawers were added, but were given 1 new ids", true},
+		{"one id", "recall", "recall", "mrr", schemas.StatusFailed, "100 different drawers were added, but were given 1 new", true},
 		{"hangs", "recall", "recall", "mrr", schemas.StatusTimeout, "search: no answer within 2s", false},
 		{"grows", "recall", "recall", "mrr", schemas.StatusFailed, "out of memory: it grew past the limit of 200 MiB", false},
 		{"prose", "recall", "recall", "mrr", schemas.StatusFailed, `no usable field "results": I found three`, false},

@@ -13,6 +13,7 @@ import (
 	"benchpub/collect/rdf/endpoint"
 	"benchpub/collect/rdf/library"
 	"benchpub/collect/rdf/sparql"
+	"benchpub/collect/runner"
 	"benchpub/schemas"
 )
 
@@ -88,9 +89,10 @@ func (s *session) patience() time.Duration { return max(s.options.Timeout, least
 
 func (s *session) connect(ctx context.Context) error {
 	if !s.target.isServer() {
-		runner, err := library.Connect(ctx, s.engine.Instance.Stdin(), s.engine.Instance.Stdout())
-		s.store = runner
-		s.target.describeLibrary(runner.Identity)
+		process := s.engine.Instance
+		connected, err := library.Connect(ctx, runner.New(process.Stdin(), process.Stdout(), process.Kill))
+		s.store = connected
+		s.target.describeLibrary(connected.Identity)
 		return err
 	}
 	address, err := endpoint.ParseAddress(s.engine.URL())

@@ -13,7 +13,7 @@ import (
 	"benchpub/collect/fleet"
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/endpoint"
-	"benchpub/collect/rdf/library"
+	"benchpub/collect/runner"
 	"benchpub/schemas"
 )
 
@@ -69,7 +69,7 @@ const (
 	unknownCache    = "unknown"
 )
 
-func (t *target) describeLibrary(identity library.Identity) {
+func (t *target) describeLibrary(identity runner.Identity) {
 	t.Describe(func(info *schemas.Target) {
 		info.Engine, info.Version = cmp.Or(identity.Engine, info.Engine), cmp.Or(identity.Version, info.Version)
 		maps.Copy(info.Facts, identity.Facts)

@@ -143,8 +143,11 @@ func (l *ruleList) levels(scope string, cases pattern, levels map[string]float64
 		if err != nil || level < 1 {
 			l.fail(scope, "concurrency level %q must be a whole number from 1", text)
 		}
-		params := schemas.Params{}.With("concurrency", level)
-		l.add(scope+" "+params.String(), limits{budgets: budgets{BudgetPct: new(levels[text])}}, rule{cases: cases, params: params})
+		// Both names are usual for the number of callers at once.
+		for _, name := range []string{"concurrency", "clients"} {
+			params := schemas.Params{}.With(name, level)
+			l.add(scope+" "+params.String(), limits{budgets: budgets{BudgetPct: new(levels[text])}}, rule{cases: cases, params: params})
+		}
 	}
 }
 

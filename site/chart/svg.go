@@ -74,10 +74,20 @@ func (c *canvas) stroke(path string, line *view.Line, look Look) {
 	fmt.Fprintf(c, `<path d="M%s" fill="none" stroke="%s" stroke-width="2" stroke-dasharray="%s"/>`, path, look.color(), Dash(line.Variant))
 }
 
-// paragraph adds a line of text across the chart.
+// paragraph adds text across the chart, on as many lines as it needs: any word of it may be what tells two charts apart.
 func (c *canvas) paragraph(class, text string) {
-	if text != "" {
-		c.text(svgMargin, c.y+9, class, shorten(text, svgWidth))
+	const mostLines = 4
+	var lines []string
+	for word := range strings.FieldsSeq(text) {
+		last := len(lines) - 1
+		if last >= 0 && (len(lines) == mostLines || TextWidth(lines[last]+" "+word) <= svgWidth) {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	for _, line := range lines {
+		c.text(svgMargin, c.y+9, class, shorten(line, svgWidth))
 		c.y += 20
 	}
 }

@@ -149,7 +149,7 @@ func (r *report) writeRows(out *strings.Builder, cells []*schemas.Cell, most int
 		if withSpread {
 			spread = func(s schemas.Spread) string { return small(wording.Spread(s, c.Unit), nameLength) }
 		}
-		name := Clip(wording.Join(": ", r.target(c), c.Metric), nameLength) + small(c.Params.String(), nameLength)
+		name := Clip(wording.Join(": ", r.target(c), c.Metric), nameLength) + small(c.Params.String(), proseLength)
 		out.WriteString(Row(append([]string{name}, figures(c, spread)...)...))
 	}
 	if len(cells) > most {
@@ -182,7 +182,7 @@ func (r *report) writeContext(out *strings.Builder, cells []schemas.Cell) {
 	}
 	out.WriteString("Context, not gated:\n\n")
 	for _, name := range names {
-		out.WriteString("- <sub>" + wording.Join(": ", Clip(name, nameLength), strings.Join(lines[name], " · ")) + "</sub>\n")
+		out.WriteString("- <sub>" + wording.Join(": ", Clip(name, proseLength), strings.Join(lines[name], " · ")) + "</sub>\n")
 	}
 	out.WriteString("\n")
 }

@@ -4,21 +4,16 @@
 package library
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"slices"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"benchpub/collect/measure"
 	"benchpub/collect/rdf/answer"
 	"benchpub/collect/rdf/sparql"
 	"benchpub/collect/rdf/turtle"
-	"benchpub/internal/textfile"
+	"benchpub/collect/runner"
 	"benchpub/schemas"
 )
 
@@ -39,31 +34,22 @@ type request struct {
 }
 
 type reply struct {
-	Identity
+	runner.Status
+	runner.Identity
 	Seconds *float64   `json:"seconds"`
 	Columns []string   `json:"columns"`
 	Rows    [][]string `json:"rows"`
-	Error   string     `json:"error"`
-	Kind    string     `json:"kind"`
-}
-
-// Identity is what a runner says of itself.
-type Identity struct {
-	Engine  string            `json:"engine"`
-	Version string            `json:"version"`
-	Facts   map[string]string `json:"facts"`
 }
 
 // Runner is the connection to one runner process.
 type Runner struct {
-	Identity
-	input  io.Writer
-	output *textfile.Lines
+	runner.Identity
+	conn *runner.Conn
 }
 
 // Connect waits until the runner has started, so that none of its start-up is timed.
-func Connect(ctx context.Context, input io.Writer, output io.Reader) (*Runner, error) {
-	r := &Runner{input: input, output: textfile.NewLines(output)}
+func Connect(ctx context.Context, conn *runner.Conn) (*Runner, error) {
+	r := &Runner{conn: conn}
 	hello, err := r.call(ctx, request{Op: "hello", Protocol: protocolVersion})
 	r.Identity = hello.Identity
 	return r, err
@@ -155,43 +141,12 @@ func (r reply) took() (time.Duration, error) {
 	return max(time.Duration(*r.Seconds*float64(time.Second)), 1), nil
 }
 
-// call gives up when ctx ends. The runner is then out of step, and its process must be ended.
+// call gives up when ctx ends. After that, or anything but a reply, the runner is out of step and must be replaced.
 func (r *Runner) call(ctx context.Context, ask request) (reply, error) {
 	var done reply
-	finished := make(chan error, 1)
-	go func() { finished <- r.exchange(ask, &done) }()
-	select {
-	case <-ctx.Done():
-		return reply{}, ctx.Err()
-	case err := <-finished:
-		if err != nil {
-			return done, &measure.Failure{Status: schemas.StatusFailed, Broken: true, Err: err}
-		}
+	err := r.conn.Call(ctx, ask, &done)
+	if r.conn.Broken() != nil && ctx.Err() == nil {
+		return done, &measure.Failure{Status: schemas.StatusFailed, Broken: true, Err: err}
 	}
-	switch message := cmp.Or(done.Error, done.Kind); {
-	case done.Kind == "unsupported":
-		return done, measure.Unsupported("%s", message)
-	case done.Kind == "out_of_memory":
-		return done, measure.OutOfMemory("%s", message)
-	case message != "":
-		return done, errors.New(message)
-	}
-	return done, nil
-}
-
-func (r *Runner) exchange(ask request, done *reply) error {
-	line, err := json.Marshal(ask)
-	if err == nil {
-		_, err = r.input.Write(slices.Concat(line, []byte("\n")))
-	}
-	if err != nil {
-		return err
-	}
-	if !r.output.Scan() {
-		return cmp.Or(r.output.Err(), errors.New("the runner closed its output"))
-	}
-	if err := json.Unmarshal(r.output.Bytes(), done); err != nil {
-		return fmt.Errorf("the runner printed %.80q, which is not a reply: send other output to standard error", r.output.Bytes())
-	}
-	return nil
+	return done, err
 }

@@ -53,13 +53,17 @@ func detect(peek func() io.Reader) (format, error) {
 	}
 	const early = 50
 	log := detectLog(peek(), early)
-	if log.marked == nil && log.hinted == nil && log.err == nil && len(keys) == 0 {
+	var embedded *format
+	if log.marked == nil {
+		embedded = detectEmbedded(peek())
+	}
+	if log.marked == nil && log.hinted == nil && embedded == nil && log.err == nil && len(keys) == 0 {
 		log.marked = detectHead(peek())
 	}
 	if log.marked == nil && log.err == nil {
 		log = detectLog(peek(), math.MaxInt)
 	}
-	found, seen := cmp.Or(log.marked, log.hinted), log.seen
+	found, seen := cmp.Or(log.marked, embedded, log.hinted), log.seen
 	switch {
 	case found != nil:
 		return *found, nil

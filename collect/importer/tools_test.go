@@ -217,3 +217,10 @@ func TestOutputCutAnywhereGivesNoWrongValue(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONThatALogMerelyPrintsIsNotItsResult(t *testing.T) {
+	log := "starting\n" + `{"name":"setting","value":3}` + strings.Repeat("\nwaiting", 60) + "\nBenchmarkA 1 2 ns/op\n"
+	if source := readText(t, log, Options{}).Runs[0].Manifest.Source; source != "go" {
+		t.Errorf("read as %s", source)
+	}
+}

@@ -54,7 +54,7 @@ func (b *benchmark) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // Recognise reports whether a file starts in this format. All its keys are
 // the user's, so only the shape of its first benchmark can show that.
 func Recognise(head []byte) bool {
-	dec := jsontext.NewDecoder(bytes.NewReader(head), jsontext.AllowInvalidUTF8(true))
+	dec := jsontext.NewDecoder(bytes.NewReader(draft.NullNonFinite(head)), jsontext.AllowInvalidUTF8(true))
 	if dec.PeekKind() != '{' {
 		return false
 	}

@@ -2,8 +2,6 @@ package cpp
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -72,22 +70,17 @@ func ReadNanobenchCSV(in *draft.Input) error {
 	if err != nil {
 		return err
 	}
-	title, name, unit := rows.Column("title"), rows.Column("name"), rows.Column("unit")
-	columns := [...]int{rows.Column("batch"), rows.Column("elapsed"), rows.Column("instructions")}
-	if name < 0 || columns[0] < 0 || columns[1] < 0 {
-		return in.Wrap(errors.New("nanobench's table needs the columns name, batch and elapsed"))
+	at, err := rows.Columns("title", "name", "unit", "batch", "elapsed")
+	if err != nil {
+		return err
 	}
+	instructions := rows.Column("instructions")
 	return rows.Each(func(row []string) error {
-		r := nanoResult{Title: table.Text(row, title), Name: table.Text(row, name), Unit: table.Text(row, unit)}
-		for i, into := range [...]*draft.Number{&r.Batch, &r.Seconds, &r.Instructions} {
-			if columns[i] < 0 {
-				continue
-			}
-			value, _, err := rows.Figure(row[columns[i]])
-			if err != nil {
-				return fmt.Errorf("%s: %w", rows.Header()[columns[i]], err)
-			}
-			*into = draft.Known(value)
+		r := nanoResult{Title: table.Text(row, at[0]), Name: table.Text(row, at[1]), Unit: table.Text(row, at[2])}
+		r.Batch, r.Seconds = draft.Known(rows.Optional(row, at[3])), draft.Known(rows.Optional(row, at[4]))
+		r.Instructions = draft.Known(rows.Optional(row, instructions))
+		if !r.Batch.Known { // the time of an unknown amount of work says nothing
+			r.Seconds = draft.Number{}
 		}
 		r.add(run)
 		return nil
@@ -161,7 +154,7 @@ func (t *nanoTable) row(line string) (r nanoResult, ok bool) {
 		}
 		return number(strings.TrimSpace(cells[column]))
 	}
-	name, _, _ := strings.Cut(cells[t.width], " (Unstable with ")
+	name, _, _ := strings.Cut(cells[t.width], "(Unstable")
 	first, last := strings.IndexByte(name, '`'), strings.LastIndexByte(name, '`')
 	// Both columns have two decimals, so the larger figure is the more exact.
 	seconds := draft.Scale(figure(t.time), t.secondsPer)

@@ -14,8 +14,8 @@ type mitataFile struct {
 		Name any `json:"name"`
 	} `json:"layout"`
 	Benchmarks []struct {
-		Group int64       `json:"group"`
-		Runs  []mitataRun `json:"runs"`
+		Group draft.Number `json:"group"`
+		Runs  []mitataRun  `json:"runs"`
 	} `json:"benchmarks"`
 	Context struct {
 		Now     draft.Number `json:"now"`
@@ -49,8 +49,8 @@ func ReadMitata(in *draft.Input) error {
 	var results []result
 	for _, b := range file.Benchmarks {
 		var group string
-		if b.Group >= 0 && b.Group < int64(len(file.Layout)) {
-			group, _ = file.Layout[b.Group].Name.(string)
+		if b.Group.Int() < int64(len(file.Layout)) {
+			group, _ = file.Layout[b.Group.Int()].Name.(string)
 		}
 		for _, r := range b.Runs {
 			results = append(results, r.result(group))

@@ -30,7 +30,9 @@ func addHey(run *draft.Run, r requests, seconds float64) {
 }
 
 // IsHeyHeader reports whether a line is the header of hey -o csv.
-func IsHeyHeader(line []byte) bool { return table.HasHeadings(line, "response time dns dialup") }
+func IsHeyHeader(line []byte) bool {
+	return table.HasHeadings(line, "response time dns dialup") || hasAll(line, "status-code", "response-time", "DNS+dialup")
+}
 
 // ReadHeyCSV reads hey's row for each reply. It writes none for a request that got no reply.
 func ReadHeyCSV(in *draft.Input) error {
@@ -39,9 +41,9 @@ func ReadHeyCSV(in *draft.Input) error {
 	if err != nil {
 		return err
 	}
-	at, err := columns(rows, "hey", "response-time", "status-code")
+	at, err := rows.Columns("response-time", "status-code")
 	if err != nil {
-		return in.Wrap(err)
+		return err
 	}
 	offset := rows.Column("offset")
 	var replies log

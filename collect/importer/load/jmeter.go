@@ -13,7 +13,9 @@ import (
 )
 
 // IsJMeterHeader reports whether a line is the header of JMeter's log of samples.
-func IsJMeterHeader(line []byte) bool { return table.HasHeadings(line, "timestamp elapsed label") }
+func IsJMeterHeader(line []byte) bool {
+	return table.HasHeadings(line, "timestamp elapsed label") || hasAll(line, "responseCode", "threadName", "elapsed", "label")
+}
 
 // sampler holds the samples of one label, and the milliseconds since 1970 that they span.
 type sampler struct {
@@ -28,24 +30,24 @@ func ReadJMeter(in *draft.Input) error {
 	if err != nil {
 		return err
 	}
-	at, err := columns(rows, "JMeter", "timeStamp", "elapsed", "label", "success")
+	at, err := rows.Columns("elapsed", "label", "success")
 	if err != nil {
-		return in.Wrap(err)
+		return err
 	}
-	count := rows.Column("SampleCount")
+	stamps, count := rows.Column("timeStamp"), rows.Column("SampleCount")
 	samplers := map[string]*sampler{}
 	err = rows.Each(func(row []string) error {
 		f := figures{rows: rows, row: row}
-		succeeded, err := strconv.ParseBool(row[at[3]])
+		succeeded, err := strconv.ParseBool(row[at[2]])
 		if err != nil {
-			return fmt.Errorf("success: %.40q is neither true nor false", row[at[3]])
+			return fmt.Errorf("success: %.40q is neither true nor false", row[at[2]])
 		}
 		if count >= 0 && f.at(count) > 1 {
 			return errors.New("the row sums several samples: run JMeter's servers in another mode than Statistical")
 		}
-		label, elapsed := table.Text(row, at[2]), f.at(at[1])
+		label, elapsed := table.Text(row, at[1]), f.at(at[0])
 		// A date in a format of the user's own gives no throughput.
-		stamp, _ := strconv.ParseUint(row[at[0]], 10, 53)
+		stamp, _ := strconv.ParseUint(table.Text(row, stamps), 10, 53)
 		s := samplers[label]
 		if s == nil {
 			s = &sampler{first: float64(stamp)}

@@ -3,10 +3,10 @@
 package load
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
@@ -119,15 +119,14 @@ func ofSuccesses(known []percentile, failedShare float64) func(float64) float64 
 	}
 }
 
-// columns finds the headings that a tool's table must have.
-func columns(rows *table.Rows, tool string, headings ...string) ([]int, error) {
-	found := make([]int, len(headings))
-	for i, heading := range headings {
-		if found[i] = rows.Column(heading); found[i] < 0 {
-			return nil, fmt.Errorf("%s's table lacks the column %q: it needs %s", tool, heading, strings.Join(headings, ", "))
+// hasAll finds a header whose columns were moved or left out.
+func hasAll(line []byte, headings ...string) bool {
+	for _, heading := range headings {
+		if !bytes.Contains(line, []byte(heading)) {
+			return false
 		}
 	}
-	return found, nil
+	return line[0] != '{'
 }
 
 // figures reads the numbers of one row, and keeps the first fault.

@@ -29,7 +29,11 @@ func addLocust(run *draft.Run, method, name string, t tally, quantile func(float
 }
 
 // IsLocustHeader reports whether a line is the header of Locust's PREFIX_stats.csv.
-func IsLocustHeader(line []byte) bool { return table.HasHeadings(line, "type name request count") }
+func IsLocustHeader(line []byte) bool {
+	// Its history has the same figures, each headed "Total ...".
+	return table.HasHeadings(line, "type name request count") ||
+		hasAll(line, "Failure Count", "Median Response Time") && !hasAll(line, "Total Failure Count")
+}
 
 // ReadLocustCSV reads Locust's statistics for each endpoint, and leaves out their total.
 func ReadLocustCSV(in *draft.Input) error {
@@ -38,9 +42,9 @@ func ReadLocustCSV(in *draft.Input) error {
 	if err != nil {
 		return err
 	}
-	at, err := columns(rows, "Locust", "Type", "Name", "Request Count", "Failure Count", "Median Response Time", "Max Response Time")
+	at, err := rows.Columns("Type", "Name", "Request Count", "Failure Count", "Median Response Time", "Max Response Time")
 	if err != nil {
-		return in.Wrap(err)
+		return err
 	}
 	rate, tails := rows.Column("Requests/s"), tailColumns(rows.Header())
 	return rows.Each(func(row []string) error {

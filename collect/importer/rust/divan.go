@@ -35,6 +35,9 @@ func (l *log) readDivan(line draft.Line, text string) bool {
 		return true
 	}
 	if len(l.tree) == 0 {
+		if strings.Count(text, divanBar) >= divanColumns-1 && strings.Contains(text, "╰─") {
+			l.run.Faultf(line.Number, "cannot read this tree of divan's without its header and every row above")
+		}
 		return false
 	}
 	row := strings.TrimLeft(text, divanBar+" ")

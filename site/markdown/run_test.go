@@ -13,7 +13,7 @@ func TestOnlyTheSettingsThatDifferAreShown(t *testing.T) {
 		{Label: "a", Settings: map[string]string{"cache": "1G", "precision": "half", "only": "x|y"}},
 		{Label: "b", Settings: map[string]string{"cache": "1G", "precision": "single"}},
 	})
-	if text := out.String(); !strings.Contains(text, "| precision | half | single |") || !strings.Contains(text, `x\|y`) || strings.Contains(text, "cache") {
+	if text := out.String(); !strings.Contains(text, "| precision | half | single |") || !strings.Contains(text, "x&#124;y") || strings.Contains(text, "cache") {
 		t.Error(text)
 	}
 	out.Reset()

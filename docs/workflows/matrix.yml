@@ -18,7 +18,7 @@ jobs:
       - uses: OWNER/benchpub@main
         with:
           install-only: true
-      - run: benchpub collect gotest --base "origin/$GITHUB_BASE_REF" --shard "$SHARD/4" ./...
+      - run: benchpub check --shard "$SHARD/4" --fail-on never
         env:
           SHARD: ${{ matrix.shard }}
       - uses: actions/upload-artifact@v4

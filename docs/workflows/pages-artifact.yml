@@ -12,10 +12,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: go test -run '^$' -bench . -count 10 ./... > bench.txt
       - uses: OWNER/benchpub@main
         with:
-          input: bench.txt
           branch: benchmarks
   deploy:
     needs: bench

@@ -3,6 +3,7 @@ package importer
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -197,9 +198,8 @@ func TestOutputCutAnywhereGivesNoWrongValue(t *testing.T) {
 		"benchmarkjs": "out.txt", "tinybench-table": "v3.txt", "catch2-console": "ctest.txt", "nanobench-console": "out.txt",
 		"cargo": "harnesses/again.txt", "pgbench": "connect.txt", "hey": "ok.txt",
 	} {
-		files := inputs(t, format)
-		text := string(files[slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == name })].Data)
-		text, _, _ = strings.Cut(text, "`a|b") // a name with backticks of its own can be cut to another that is valid
+		// A name with backticks of its own can be cut to another that is valid.
+		text, _, _ := strings.Cut(sample(t, format, name), "`a|b")
 		whole := map[string]schemas.Values{}
 		for _, r := range readText(t, text, Options{}).Runs[0].Records {
 			whole[r.CellKey()] = r.Values
@@ -223,4 +223,38 @@ func TestJSONThatALogMerelyPrintsIsNotItsResult(t *testing.T) {
 	if source := readText(t, log, Options{}).Runs[0].Manifest.Source; source != "go" {
 		t.Errorf("read as %s", source)
 	}
+}
+
+func TestToolsContinueTheirHistoryFromTheAction(t *testing.T) {
+	for tool, c := range map[string]struct{ bench, format, sample string }{
+		"benchmarkjs": {`{"name":"Array#join","value":43000,"range":"±1.2%","unit":"ops/sec"}`, "benchmarkjs", "out.txt"},
+		"catch2":      {`{"name":"fib 10","value":0.2,"range":"± 19","unit":"us"}`, "catch2", "out.xml"},
+		"julia":       {`{"name":"arrays/sort","value":3700,"unit":"ns"}`, "julia", "median.json"},
+	} {
+		history := fmt.Sprintf(`window.BENCHMARK_DATA = {"entries":{"All":[{"date":1,"tool":%q,"benches":[%s]}]}}`, tool, c.bench)
+		past := readText(t, history, Options{}).Runs[0].Records[0]
+		continues := func(r schemas.Record) bool {
+			return r.CellKey() == past.CellKey() && r.Unit == past.Unit && r.Better == past.Better
+		}
+		if !slices.ContainsFunc(readText(t, sample(t, c.format, c.sample), Options{}).Runs[0].Records, continues) {
+			t.Errorf("%s: nothing continues %q in %s", tool, past.CellKey(), past.Unit)
+		}
+	}
+}
+
+func TestManualListsEveryFormat(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/formats.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, name := range Formats() {
+		if !strings.Contains(string(manual), "`"+name+"`") {
+			t.Errorf("docs/formats.md lacks %s", name)
+		}
+	}
+}
+
+func sample(t *testing.T, format, name string) string {
+	files := inputs(t, format)
+	return string(files[slices.IndexFunc(files, func(f txtar.File) bool { return f.Name == name })].Data)
 }

@@ -26,6 +26,11 @@ func (l *Line) subject(run *store.Run) (*shape, error) {
 		return nil, err
 	}
 	h, m := l.history, &run.Manifest
+	if !slices.ContainsFunc(h.Runs, func(other *store.Run) bool { return other.Manifest.ID == m.ID }) {
+		h.mutex.Lock()
+		h.index.asked = run.Medians.Cells.Records
+		h.mutex.Unlock()
+	}
 	if len(m.Targets) != 1 || m.Targets[0].Label != DefaultTarget {
 		return h.shapeOf(run), nil
 	}

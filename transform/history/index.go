@@ -28,6 +28,8 @@ type index struct {
 	shapes    map[shapeName]*shape
 	byRun     map[runName]*shape
 	combined  map[*store.Run]combination
+	// asked holds the cells of a candidate that is not among the runs.
+	asked []*schemas.Record
 }
 
 type cellName struct{ key, platform, target, cell string }
@@ -159,8 +161,9 @@ func (h *History) newShape(m *schemas.Manifest, records []*schemas.Record, targe
 	s := &shape{cells: slices.Repeat([]int32{none}, len(records)), series: slices.Repeat([]int32{none}, len(records))}
 	s.hasBase = slices.ContainsFunc(m.Targets, func(t schemas.Target) bool { return targets[t.Label] == "" })
 	platform, cases := h.Platform(m), caseWork(m)
-	for i, r := range h.Renames.records(records) {
-		target := targets[r.Target]
+	heirs := findSuccessors(records, func() []*schemas.Record { return h.newestRecords(m) })
+	for i, r := range h.Renames.records(heirs.records(records)) {
+		target := heirs.of(targets[r.Target])
 		if target == "" || r.IsTimeline() {
 			continue
 		}

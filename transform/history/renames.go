@@ -68,10 +68,15 @@ func (r Renames) Apply(run *store.Run) *store.Run {
 	if len(r) == 0 {
 		return run
 	}
+	return withRecords(run, r.records(pointers(run.Records)))
+}
+
+// withRecords returns a run with its records under other names.
+func withRecords(run *store.Run, records []*schemas.Record) *store.Run {
 	renamed := *run
 	renamed.Records, renamed.Medians = make([]schemas.Record, len(run.Records)), nil
 	names := map[string]string{}
-	for i, record := range r.records(pointers(run.Records)) {
+	for i, record := range records {
 		renamed.Records[i], names[run.Records[i].Case] = *record, record.Case
 	}
 	m := &renamed.Manifest

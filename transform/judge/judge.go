@@ -28,6 +28,7 @@ type Judge struct {
 
 // Pair judges a loaded candidate against a loaded baseline.
 func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) {
+	baseline = history.InNamesOf(candidate, baseline)
 	subject := baseline
 	if baseline.Dir == "" && baseline.Manifest.Key != candidate.Manifest.Key {
 		subject = new(*baseline)
@@ -49,7 +50,7 @@ func (j *Judge) From(h *history.History, sources []history.Source, candidate *st
 	}
 	rules := j.rules(candidate, candidate)
 	rules.BaselineNote = note
-	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), rules)
+	return compare.Runs(j.Renames.Apply(history.InNamesOf(candidate, baseline)), j.Renames.Apply(candidate), rules)
 }
 
 // rules adds the history: the points of subject's series that came before the candidate.

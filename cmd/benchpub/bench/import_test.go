@@ -97,7 +97,7 @@ func (f importFormat) write(b *testing.B, size int) string {
 
 // BenchmarkImport has validate read each format, start-up and recognition included.
 func BenchmarkImport(b *testing.B) {
-	for _, f := range slices.Concat(importFormats(), tableFormats(), harnessFormats()) {
+	for _, f := range slices.Concat(importFormats(), tableFormats(), harnessFormats(), logFormats()) {
 		for _, megabytes := range []int{1, 100} {
 			b.Run(fmt.Sprintf("%s/%dMB", f.name, megabytes), func(b *testing.B) {
 				input := f.write(b, megabytes*1e6)

@@ -79,6 +79,8 @@ const (
 	ReasonBelowResolution ReasonCode = "below_resolution"
 	ReasonNotRecorded     ReasonCode = "not_recorded"
 	ReasonMissedTarget    ReasonCode = "missed_target"
+	// ReasonIdentical is for a cell that was not measured, since both sides run the same code.
+	ReasonIdentical ReasonCode = "identical"
 )
 
 // Enum lists the valid values.
@@ -86,7 +88,7 @@ func (ReasonCode) Enum() []string {
 	return []string{
 		"needs_rounds", "needs_interleaving", "needs_restarts", "needs_same_machine", "needs_finer_clock", "needs_other_budget",
 		"needs_new_baseline", "slow_rounds", "failed_calls", "other_work", "other_unit", "other_direction", "other_basis",
-		"no_direction", "below_resolution", "not_recorded", "missed_target",
+		"no_direction", "below_resolution", "not_recorded", "missed_target", "identical",
 	}
 }
 
@@ -217,7 +219,7 @@ type Cell struct {
 	Metric          string    `json:"metric"`
 	Unit            string    `json:"unit"`
 	Better          Direction `json:"better"`
-	// Baseline and Candidate are medians over rounds, absent where a side has no measurement.
+	// Baseline and Candidate are as measured: medians over rounds, or percentiles of all calls. They are absent where a side has no measurement.
 	Baseline  *float64 `json:"baseline,omitzero"`
 	Candidate *float64 `json:"candidate,omitzero"`
 	// DeltaPct estimates 100 × (candidate − baseline) / baseline, whichever way is better. For paired

@@ -58,7 +58,9 @@ type Limits struct {
 	// Floor is the change, in the cell's unit, that must also be exceeded.
 	Floor    float64
 	Min, Max *Bound
-	Gates    bool
+	// Goal is what the record's suite or source hopes for. It is no limit.
+	Goal  *float64
+	Gates bool
 }
 
 // New reads the budgets of a judging. Name is that of its thresholds file, for messages.
@@ -106,12 +108,8 @@ func (b *Budgets) For(record *schemas.Record) Limits {
 		limits.Gates = b.Selects(record.Metric)
 	}
 	limits.Gates = limits.Gates && record.Better != schemas.Neither && !record.IsTimeline()
-	if record.Extra != nil && record.Extra.Goal != nil && record.Gates() {
-		if goal := (&Bound{Value: *record.Extra.Goal}); record.Better == schemas.Higher {
-			limits.Min = cmp.Or(limits.Min, goal)
-		} else {
-			limits.Max = cmp.Or(limits.Max, goal)
-		}
+	if record.Extra != nil && record.Gates() {
+		limits.Goal = record.Extra.Goal
 	}
 	return limits
 }

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"math"
+	"slices"
 
 	"benchpub/internal/budget"
 	"benchpub/internal/stats"
@@ -11,276 +12,277 @@ import (
 const (
 	// Confidence is how often a cell's interval holds its true change.
 	Confidence = 0.95
-	// falseAlarms is the chance, shared among a report's cells, that noise is
-	// called a regression. It is half the promised 1%, since no model is exact.
-	falseAlarms = 0.005
-	// looks divides the chance of a false alarm in adaptive rounds, as Pocock's boundary does.
-	// Successive looks share most of their data, so any number up to 20,000
-	// rounds err about as often as this many independent ones.
-	looks = 25
-	// heavyTailDF caps the degrees of freedom of drift, whose tails are heavier
-	// than a normal distribution's however many cells or runs it is learnt from.
-	heavyTailDF = 12
-	// rounding lets a change of exactly the budget pass.
-	rounding = 1e-9
+	// falseAlarms and falseLooks are a report's chances that noise makes it regress, or ask for a look.
+	falseAlarms, falseLooks = 0.01, 0.1
+	// misses is the chance that a slowdown of a cell's sensitivity is not found.
+	misses = 0.1
+	// A wild machine's rounds differ by a quarter. That is believed as firmly as wildDF more rounds would be.
+	wildRound, wildDF = 0.25, 4
 )
 
-// Noise is what is known of a cell's noise from outside its own records.
-type Noise struct {
-	// Priors are what the sampling errors of like cells have in common.
-	Priors [2]stats.Variance
-	// Drift is the variance of the change between runs of the same code.
-	Drift stats.Variance
-	// Shift is a change that all like cells share, and that may be the machine's.
-	Shift float64
-	// Corroborated says that like cells, taken together, are beyond the budget
-	// in the direction of Shift, so that this one needs no allowance for their number.
-	Corroborated bool
-	// Calm is the share of the drift expected from a cell's samples that like cells show to be absent.
-	Calm float64
-	// Wild is the share of like cells' rounds that are half or twice their usual one.
-	Wild float64
-	// Record, where the history has one, replaces what like cells say of drift.
-	Record *Record
+// Cell is a cell that was measured on both sides.
+type Cell struct {
+	Evidence
+	noise noise
+	// luck is how far the baseline lies from its usual level.
+	luck float64
+	// budget is the range of changes that are allowed, and half that of half the budget.
+	budget, half span
+	// Gates says that the cell counts towards the report's verdict.
+	Gates bool
+	// found says that the change is beyond the budget and the noise, and suspect that it is so at the laxer rate.
+	found, suspect bool
 }
 
-// Decision is the verdict on a cell that was measured on both sides.
+// Limit gives the cell its budget, and reports whether that is in points.
+func (c *Cell) Limit(limits budget.Limits) (inPoints bool) {
+	inPoints = c.kind == score && !limits.ByPct
+	within := func(share float64) span {
+		up := math.Abs(c.Baseline) * (limits.Pct / 100)
+		down := up
+		if inPoints {
+			up, down = limits.Points/100, limits.Points/100
+		} else if limits.Pct >= 100 { // nothing falls by 150%, so such a budget is read as the same factor downwards
+			down = math.Abs(c.Baseline) * (limits.Pct / (100 + limits.Pct))
+		}
+		up, down = share*max(up, limits.Floor), share*max(down, limits.Floor)
+		if c.Logarithmic() {
+			return span{math.Log1p(-min(down/c.Baseline, 1)), math.Log1p(up / c.Baseline)}
+		}
+		return span{-down / c.unit, up / c.unit}
+	}
+	c.budget, c.half, c.Gates = within(1), within(0.5), limits.Gates
+	return inPoints
+}
+
+// Decision is the verdict on a cell. Its figures are on the working scale, and infinite where noise has no bound.
 type Decision struct {
 	Verdict schemas.CellVerdict
 	Method  schemas.Method
-	// Low and High bound the candidate, in the cell's unit. They are NaN where its noise is not known.
-	Low, High float64
-	// Allowed is the budget in the cell's unit, floor aside.
-	Allowed float64
-	// InPoints says that the budget is a score's.
-	InPoints bool
-	// Settled says that more rounds would hardly change the verdict.
-	Settled bool
-	// Need is what would decide an inconclusive cell, and Rounds about how many rounds in all.
-	Need   Need
+	// Low and High bound the change, and Sensitivity is the change for the worse that would be found nine times in ten.
+	Low, High, Sensitivity float64
+	// Look asks a person to look at an inconclusive cell. Need is what would decide it, and Rounds about how many in all.
+	Look   bool
+	Need   schemas.ReasonCode
 	Rounds int
 }
 
-// Need is what an inconclusive cell lacks.
-type Need int
-
-// The needs.
-const (
-	NeedRounds Need = iota + 1
-	// NeedRepeats is for one value a side.
-	NeedRepeats
-	// NeedInterleaving is for a change that drift between runs could explain.
-	NeedInterleaving
-	// NeedRestarts is for a change that the bias of one server process could explain.
-	NeedRestarts
-	// NeedOtherBudget is for a change too near its budget for any likely number of rounds.
-	NeedOtherBudget
-	// NeedOtherBaseline is for a baseline that is far from its own history.
-	NeedOtherBaseline
-	// NeedFinerClock is for a timing of only a few of its clock's steps.
-	NeedFinerClock
-)
-
-// Decider judges the cells of one report. It serves one goroutine.
+// Decider judges the cells of one report: first Learn for each group, then Test, then Decide for each cell. It serves one goroutine.
 type Decider struct {
-	// Cells counts the report's gated cells that noise could push over their budget.
-	Cells int
-	// TrustBudget lets the budget decide alone where there is no estimate of noise.
+	// TrustBudget lets the budget decide alone where there is one value a side and no history.
 	TrustBudget bool
-	student     stats.Student
+	// tests counts the gated cells that noise could push over their budget.
+	tests   float64
+	student stats.Student
 }
 
-// band is the range of changes, on the working scale, that are within the budget.
-type band struct{ low, high float64 }
-
-func (b band) holds(low, high float64) bool { return low >= b.low-rounding && high <= b.high+rounding }
-
-func (e *Evidence) band(limits budget.Limits, d *Decision) band {
-	d.Allowed = math.Abs(e.Baseline) * limits.Pct / 100
-	if d.InPoints = e.score && !limits.ByPct; d.InPoints {
-		d.Allowed = limits.Points / 100
+// margins returns how far noise takes a cell's change, one way, with the given chance: without the machine's drift, and with it.
+func (d *Decider) margins(c *Cell, chance float64) (own, all float64) {
+	n, tail := &c.noise, d.student.Tail(chance)
+	// A variance from few rounds is so unsure that assuming like cells' noise, or a wild machine's, can give the tighter bound.
+	sampling := tail.Margin(c.sampling)
+	if sampling > 0 {
+		wild := stats.Variance{Value: square(wildRound) / float64(c.Rounds), DF: wildDF}
+		sampling = min(sampling, tail.Margin(c.sampling.Moderated(wild)), tail.Margin(c.sampling.Moderated(n.prior)))
 	}
-	up := max(d.Allowed, limits.Floor)
-	down := up
-	if !d.InPoints && limits.Pct >= 100 {
-		// Nothing falls by 150%, so such a budget is read as the same factor downwards.
-		down = max(math.Abs(e.Baseline)*limits.Pct/(100+limits.Pct), limits.Floor)
-	}
-	if e.Logarithmic() {
-		return band{math.Log1p(-min(down/e.Baseline, 1)), math.Log1p(up / e.Baseline)}
-	}
-	return band{-down / e.unit, up / e.unit}
+	own = math.Hypot(sampling, tail.Margin(n.drift, stats.Known(c.lasting)))
+	return own, math.Hypot(own, tail.Margin(n.machine))
 }
 
-// Decide holds the evidence against a cell's limits.
-func (d *Decider) Decide(e *Evidence, limits budget.Limits, noise Noise) Decision {
-	decision := Decision{Verdict: schemas.CellInconclusive, Low: math.NaN(), High: math.NaN()}
-	within := e.band(limits, &decision)
-	if e.Single && noise.Record == nil {
-		d.byBudget(e, within, &decision)
-		return decision
+// interval bounds a cell's true change, each end failing with the given chance. The change is read twice: as measured, where the
+// machine's drift is part of the error, and beside like cells, where their common shift may be the machine's or the code's.
+func (d *Decider) interval(c *Cell, chance float64) span {
+	own, all := d.margins(c, chance)
+	low, high := c.noise.alone.low-all, c.noise.alone.high+all
+	if c.noise.peers {
+		low, high = max(low, c.noise.beside.low-own), min(high, c.noise.beside.high+own)
 	}
-	switch {
-	case e.Paired:
-		decision.Method = schemas.MethodPaired
-	case noise.Record != nil:
-		decision.Method = schemas.MethodHistory
-	default:
-		decision.Method = schemas.MethodUnpaired
+	return span{c.Change + low, c.Change + high}
+}
+
+// alarmChance is a cell's share of the false alarms, given the number of cells that are found with it. It is divided among
+// the bounds that the interval takes the best of. Adaptive rounds spend it over their looks, the early ones getting most.
+func (d *Decider) alarmChance(c *Cell, found int) float64 {
+	chance := falseAlarms * float64(max(found, 1)) / max(d.tests, 1)
+	if c.Paired {
+		chance /= 3
+	} else if c.noise.peers || c.noise.recorded {
+		chance /= 2
 	}
-	if e.Adaptive {
-		// Measuring stopped on what the cell said alone, so that stands.
-		alone, own := decision, noise
-		own.Priors = [2]stats.Variance{}
-		if d.byNoise(e, within, own, &alone); alone.Settled {
-			return alone
+	if c.Adaptive {
+		chance /= math.Ceil(3 * square(math.Log1p(float64(c.Rounds))))
+	}
+	return chance
+}
+
+// lookChance is likewise. Default noise is wide enough to need no dividing.
+func (d *Decider) lookChance(c *Cell, found int) float64 {
+	chance := falseLooks * float64(max(found, 1)) / max(d.tests, 1)
+	if c.Paired || c.noise.recorded {
+		chance /= 3
+	}
+	return chance
+}
+
+// Count judges an exact cell, which needs no others.
+func (d *Decider) Count(c *Cell) Decision {
+	c.found = !c.budget.holds(at(c.Change))
+	return d.Decide(c)
+}
+
+// Test finds the changes that are over their budget and, with the report's confidence, over half of it.
+func (d *Decider) Test(cells []*Cell) {
+	var worse, better []*Cell
+	for _, c := range cells {
+		if c.isTest() {
+			d.tests++
+		}
+		switch {
+		case c.budget.holds(at(c.Change)):
+		case c.isWorse():
+			worse = append(worse, c)
+		default:
+			better = append(better, c)
 		}
 	}
-	d.byNoise(e, within, noise, &decision)
+	for _, side := range [...][]*Cell{worse, better} {
+		for _, c := range stepUp(side, func(c *Cell, found int) bool { return d.beyond(c, c.half, d.alarmChance(c, found)) }) {
+			c.found = true
+		}
+	}
+	for _, c := range stepUp(worse, func(c *Cell, found int) bool { return d.beyond(c, span{}, d.lookChance(c, found)) }) {
+		c.suspect = true
+	}
+}
+
+// stepUp is Benjamini and Hochberg's procedure: the largest set of cells that all pass at the chance that their number allows.
+func stepUp(cells []*Cell, passes func(c *Cell, found int) bool) []*Cell {
+	cells = slices.Clone(cells)
+	for before := -1; before != len(cells); {
+		before = len(cells)
+		found := 0
+		for _, c := range cells {
+			if c.isTest() {
+				found++
+			}
+		}
+		cells = slices.DeleteFunc(cells, func(c *Cell) bool { return !passes(c, found) })
+	}
+	return cells
+}
+
+func (d *Decider) beyond(c *Cell, bar span, chance float64) bool {
+	bounds := d.interval(c, chance)
+	return bounds.low > bar.high || bounds.high < bar.low
+}
+
+// isTest reports whether noise could make the report regress through this cell.
+func (c *Cell) isTest() bool {
+	return c.Gates && c.sampling.Value+c.lasting+c.noise.drift.Value+c.noise.machine.Value > 0
+}
+
+func (c *Cell) isWorse() bool { return c.Change*float64(c.worse) > 0 }
+
+// Decide gives a tested cell its verdict.
+func (d *Decider) Decide(c *Cell) Decision {
+	chance := (1 - Confidence) / 2
+	if c.Adaptive {
+		chance /= math.Ceil(math.Log1p(float64(c.Rounds)))
+	}
+	bounds := d.interval(c, chance)
+	decision := Decision{Verdict: schemas.CellInconclusive, Method: c.method(), Low: bounds.low, High: bounds.high}
+	switch {
+	case c.found && c.isWorse():
+		decision.Verdict = schemas.CellRegressed
+	case c.hasSlowRounds():
+		decision.Look, decision.Need = true, schemas.ReasonSlowRounds
+	case c.found:
+		decision.Verdict = schemas.CellImproved
+	case c.budget.holds(bounds):
+		decision.Verdict = schemas.CellUnchanged
+	default:
+		decision.Look = c.suspect || c.isWorse() && c.twofold() && !c.budget.holds(at(c.Change))
+		decision.Need, decision.Rounds = d.need(c, chance)
+	}
+	decision.Sensitivity = d.sensitivity(c, decision.Verdict)
 	return decision
 }
 
-func (d *Decider) byBudget(e *Evidence, within band, decision *Decision) {
-	decision.Method, decision.Settled = schemas.MethodBudget, e.Exact
+func (c *Cell) method() schemas.Method {
 	switch {
-	case within.holds(e.Change, e.Change):
-		decision.Verdict = schemas.CellUnchanged
-	case e.Exact || d.TrustBudget || e.twofold():
-		decision.Verdict = e.changed()
-	default:
-		decision.Need = NeedRepeats
+	case c.Paired:
+		return schemas.MethodPaired
+	case c.noise.recorded:
+		return schemas.MethodHistory
+	case c.Exact || c.Single && c.noise.drift.Value == 0:
+		return schemas.MethodBudget
 	}
-	if e.Exact {
-		decision.Low, decision.High = e.Candidate, e.Candidate
-	}
+	return schemas.MethodUnpaired
+}
+
+// hasSlowRounds reports whether rounds that trimming ignores have doubled the mean cost, beyond what they do in any like baseline.
+func (c *Cell) hasSlowRounds() bool {
+	excess := float64(c.stalls[1] / max(c.stalls[0], c.noise.stalls, 1))
+	return excess >= 2 && math.Log(excess/2) >= -float64(c.worse)*c.Change
 }
 
 // twofold reports whether one side is twice as bad as the other. A score is also so when it misses twice as much.
-func (e *Evidence) twofold() bool {
+func (c *Cell) twofold() bool {
+	if c.Logarithmic() {
+		return math.Abs(c.Change) >= math.Ln2-rounding
+	}
 	apart := func(a, b float64) bool { return math.Abs(a-b) >= min(math.Abs(a), math.Abs(b))*(1-rounding) }
-	return apart(e.Baseline, e.Candidate) || e.score && e.better > 0 && apart(1-e.Baseline, 1-e.Candidate)
+	candidate := c.Baseline + c.Change*c.unit
+	return apart(c.Baseline, candidate) || c.kind == score && c.worse < 0 && apart(1-c.Baseline, 1-candidate)
 }
 
-func (e *Evidence) changed() schemas.CellVerdict {
-	if e.Change*float64(e.better) > 0 {
-		return schemas.CellImproved
+// sensitivity is the least change that the rule would find, plus what one report in ten loses to noise
+// in the change, and in the estimate of that noise.
+func (d *Decider) sensitivity(c *Cell, verdict schemas.CellVerdict) float64 {
+	least, half := c.budget.high, c.half.high
+	if c.worse < 0 {
+		least, half = -c.budget.low, -c.half.low
 	}
-	return schemas.CellRegressed
-}
-
-// tails are the one-sided chances of error allowed to a cell's interval and to its alarm.
-type tails struct{ interval, alarm float64 }
-
-func (d *Decider) tails(e *Evidence, noise Noise) tails {
-	tries := float64(len(e.trimmings()))
-	t := tails{(1 - Confidence) / 2 / tries, falseAlarms / float64(max(d.Cells, 1)) / tries}
-	if e.Adaptive {
-		// The interval spends its error early, since most cells are settled in a few rounds.
-		t.interval, t.alarm = t.interval/math.Ceil(4*math.Log1p(float64(e.Rounds))), t.alarm/looks
+	lostAlone, lost := d.margins(c, misses)
+	own, alarm := d.margins(c, d.alarmChance(c, 1))
+	if c.noise.peers {
+		alarm = own
 	}
-	if noise.Record != nil {
-		t.alarm /= historyTests
-	} else if noise.Corroborated && noise.Shift*e.Change > 0 {
-		t.alarm = t.interval
+	if c.noise.otherCPU {
+		lost = lostAlone
 	}
-	return t
-}
-
-// uncertainty is the error of one estimate of a change.
-type uncertainty struct {
-	// More rounds would shrink sampling, but not lasting.
-	sampling, lasting, total stats.Variance
-}
-
-func (e *Evidence) uncertainty(estimate int, noise Noise) uncertainty {
-	sampling := e.estimates[estimate].Error.Moderated(noise.Priors[estimate])
-	switch {
-	case noise.Record != nil:
-		// The record includes the usual sampling error, so only an excess is added.
-		lasting := stats.Variance{Value: 2 * noise.Record.Run.Value, DF: noise.Record.Run.DF}
-		sampling.Value = max(sampling.Value-lasting.Value, 0)
-		return uncertainty{sampling, lasting, lasting.Plus(sampling)}
-	case e.Paired:
-		lasting := stats.Known(e.offset + e.grain).Plus(noise.Drift)
-		return uncertainty{sampling, lasting, sampling.Plus(lasting)}
+	// Adaptive rounds that stopped by themselves would have gone on for a change over the budget.
+	if !c.Adaptive || verdict == schemas.CellInconclusive {
+		df := max(c.sampling.DF, c.noise.drift.DF, 1)
+		least, lost = max(least, half+alarm), lost+own*d.student.Tail(misses).Critical(df)/math.Sqrt(df)
 	}
-	// Drift is the greater of the crowd's and the cell's own offset, which is a
-	// multiple of its samples' variance and known no better.
-	offset := stats.Variance{Value: max(e.offset*(1-noise.Calm)-noise.Drift.Value, 0), DF: sampling.DF}
-	own := stats.Variance{Value: sampling.Value + offset.Value, DF: sampling.DF}
-	outside := noise.Drift.Plus(stats.Known(e.grain))
-	return uncertainty{sampling, offset.Plus(outside), own.Plus(outside)}
-}
-
-func (d *Decider) byNoise(e *Evidence, within band, noise Noise, decision *Decision) {
-	t, sign := d.tails(e, noise), math.Copysign(1, e.Change)
-	// A change must stand out from whatever the machine may have done to all cells.
-	excused := 0.0
-	if !noise.Corroborated && noise.Record == nil {
-		excused = max(sign*noise.Shift, 0)
-	}
-	var best uncertainty
-	low, high, evident := math.Inf(-1), math.Inf(1), false
-	for i := range e.trimmings() {
-		center, u := e.estimates[i].Center, e.uncertainty(i, noise)
-		if e.Single {
-			center = e.Change
-		}
-		evident = evident || sign*center-excused > d.student.Margin(u.total, t.alarm)
-		if margin := d.student.Margin(u.total, t.interval); 2*margin < high-low {
-			best, low, high = u, center-margin, center+margin
-		}
-	}
-	gross := e.isGross(noise, t.alarm) && (noise.Record == nil || math.Abs(e.Change) > d.student.Margin(best.lasting, t.interval))
-	if evident = evident || gross; noise.Record != nil {
-		evident = d.standsOut(e, noise.Record, best.sampling, t, evident)
-	}
-	low, high = min(low, e.Change), max(high, e.Change)
-	// Whichever test showed the change's direction, the interval agrees with it.
-	if evident && sign > 0 {
-		low = max(low, 0)
-	} else if evident {
-		high = min(high, 0)
-	}
-	decision.Low, decision.High = e.moved(low), e.moved(high)
-	switch {
-	case within.holds(low, high):
-		decision.Verdict, decision.Settled = schemas.CellUnchanged, e.outlastsTies(t.interval)
-	case evident && !within.holds(e.Change, e.Change):
-		decision.Verdict, decision.Settled = e.changed(), gross && e.Rounds >= grossRounds || (low > within.high || high < within.low) && e.outlastsTies(t.alarm)
-	case noise.Record != nil && noise.Record.Placed && math.Abs(math.Log(e.Baseline)-noise.Record.Usual) > d.student.Margin(noise.Record.Run, t.alarm):
-		decision.Need = NeedOtherBaseline
-	default:
-		decision.Need, decision.Rounds = d.need(e, within, t, excused, best)
-	}
-}
-
-// outlastsTies reports whether the rounds are too many to agree by luck, as a few readings of a coarse clock do.
-func (e *Evidence) outlastsTies(chance float64) bool {
-	return !e.tied || math.Exp2(-float64(e.Rounds)) < chance
+	return float64(c.worse) * (least + lost)
 }
 
 // need works out what would decide a cell if its change stayed as it is.
-func (d *Decider) need(e *Evidence, within band, t tails, excused float64, u uncertainty) (Need, int) {
-	sampling, lasting := u.sampling, u.lasting
-	room, tail := math.Abs(e.Change)-excused, t.alarm
-	if within.holds(e.Change, e.Change) {
-		room, tail = min(within.high-e.Change, e.Change-within.low), t.interval
+func (d *Decider) need(c *Cell, chance float64) (schemas.ReasonCode, int) {
+	room := min(c.budget.high-c.Change, c.Change-c.budget.low)
+	if room < 0 {
+		room, chance = max(c.Change-c.half.high, c.half.low-c.Change), d.alarmChance(c, 1)
 	}
-	blocked := lasting.Value > 0 && d.student.Margin(lasting, tail) >= room
+	tail := d.student.Tail(chance)
+	blocked := c.lasting > 0 && tail.Margin(stats.Known(c.lasting)) >= room
 	switch {
-	case blocked && e.grain > lasting.Value/2:
-		return NeedFinerClock, 0
-	case e.Single || !e.Paired && (blocked || room <= 0):
-		return NeedInterleaving, 0
+	case c.noise.otherCPU:
+		return schemas.NeedsSameMachine, 0
+	case blocked && c.clocked:
+		return schemas.NeedsFinerClock, 0
+	case c.noise.alone.low < c.noise.alone.high && !c.budget.holds(c.noise.alone):
+		return schemas.NeedsNewBaseline, 0
+	case !c.Paired:
+		return schemas.NeedsInterleaving, 0
 	case blocked:
-		return NeedRestarts, 0
+		return schemas.NeedsRestarts, 0
 	}
 	for factor := 1.5; factor < 100; factor *= 1.5 {
-		shrunk := stats.Variance{Value: sampling.Value / factor, DF: sampling.DF * factor}
-		if d.student.Margin(shrunk.Plus(lasting), tail) < room {
-			return NeedRounds, int(math.Ceil(factor * float64(e.Rounds)))
+		if tail.Margin(stats.Variance{Value: c.sampling.Value / factor, DF: c.sampling.DF * factor}, stats.Known(c.lasting)) < room {
+			return schemas.NeedsRounds, int(math.Ceil(factor * float64(c.Rounds)))
 		}
 	}
-	return NeedOtherBudget, 0
+	return schemas.NeedsOtherBudget, 0
 }

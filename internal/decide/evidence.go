@@ -1,8 +1,9 @@
-// Package decide judges one cell. Adaptive rounds and compare share it, so that
-// measuring stops when the report would be decided. docs/verdicts.md gives the method.
+// Package decide holds the model of noise and the rule that gives verdicts. Adaptive rounds, compare,
+// rank and trend share it. docs/verdicts.md gives the formula, and the reason for each term.
 package decide
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -13,48 +14,50 @@ import (
 )
 
 const (
-	// trimming is the share of rounds that the robust estimate ignores at each end.
+	// trimming is the share of rounds that Yuen's test ignores at each end.
 	trimming = 0.2
-	// With fewer rounds than fewRounds, trimming costs so many degrees of freedom
-	// that the plain mean is tried beside it.
-	fewRounds = 20
-	// sampleDrift is how far a run's level is taken to wander, in standard
-	// deviations of its samples: whatever disturbs samples also disturbs runs.
-	sampleDrift = 0.5
-	// instanceBias is the standard deviation assumed of one server process's speed.
-	instanceBias = 0.02
+	// processBias is the standard deviation of the speed of one long-lived server process.
+	processBias = 0.02
+	// coarsestStep is the coarsest clock that tied rounds are put down to, as a share of the reading.
+	coarsestStep = 0.2
 	// vast bounds the working scale, so that its squares stay finite.
 	vast = 1e50
+	// rounding lets a change of exactly the budget pass.
+	rounding = 1e-9
+)
+
+// kind says which sources of noise can reach a figure.
+type kind int8
+
+const (
+	timing kind = iota // anything that may depend on the machine's speed
+	memory             // differs between runs, but not with the machine's speed
+	score              // lies between 0 and 1, and is budgeted in points
+	steady             // a count or a file's size
 )
 
 // Evidence is what two records say of their change, before any budget.
 type Evidence struct {
-	// Baseline and Candidate are as in schemas.Cell.
-	Baseline, Candidate float64
-	// Change is on the working scale: the logarithm of the ratio or, where some
-	// value is not positive, the difference in multiples of unit.
-	Change float64
-	unit   float64
-	// estimates are the trimmed mean's and, with few rounds, the plain mean's.
-	estimates [2]stats.Estimate
-	// offset is the variance that more rounds would not reduce.
-	offset float64
-	// grain is the variance that the step of a known clock leaves, however steady its readings.
-	grain float64
-	// gross is the most chance that noise alone has of so lopsided a result.
-	gross float64
+	// Baseline is the baseline's median. Change is on the working scale: the logarithm
+	// of the ratio or, where some value is not positive, the difference in multiples of unit.
+	Baseline, Change float64
+	unit             float64
+	// sampling is the error that more rounds would shrink, and lasting the variance that they would not.
+	sampling stats.Variance
+	lasting  float64
+	// stalls is each side's mean cost over its median.
+	stalls [2]float32
 	// Rounds counts those of the side that has fewer.
 	Rounds int32
-	// wild counts those that are half or twice the usual one, or worse.
-	wild int32
-	// Single says that the records hold no estimate of noise.
-	Single                  bool
-	Paired, Adaptive, Exact bool
-	// Persistent says that a server process outlived a round.
-	Persistent bool
-	// tied says that some rounds changed by exactly the same amount.
-	tied, score bool
-	better      int8
+	// Obstacle, if set, keeps the records from being judged.
+	Obstacle schemas.ReasonCode
+	// Single says that the records hold no estimate of their noise.
+	Single, Paired, Adaptive, Exact bool
+	// clocked says that most of the lasting noise is a clock's.
+	clocked bool
+	kind    kind
+	// worse is the sign of a change for the worse.
+	worse int8
 }
 
 // Weigher turns pairs of records into evidence. It reuses its memory, so it serves one goroutine.
@@ -62,75 +65,99 @@ type Weigher struct{ baseline, candidate, changes []float64 }
 
 // Weigh takes two records that hold measurements.
 func (w *Weigher) Weigh(baseline, candidate *schemas.Record, sameRun bool) Evidence {
-	w.baseline, w.candidate = sortedPresent(w.baseline, baseline.Values), sortedPresent(w.candidate, candidate.Values)
-	e := Evidence{
-		Baseline: stats.Quantile(w.baseline, 0.5), Candidate: stats.Quantile(w.candidate, 0.5),
-		Exact: baseline.Exact && candidate.Exact, Adaptive: sameRun && (baseline.Adaptive || candidate.Adaptive),
-		Rounds: int32(min(len(w.baseline), len(w.candidate))), gross: 1,
+	w.baseline, w.candidate = sorted(w.baseline, baseline.Values.Present()), sorted(w.candidate, candidate.Values.Present())
+	before, after := stats.Quantile(w.baseline, 0.5), stats.Quantile(w.candidate, 0.5)
+	e := Evidence{Baseline: before, Rounds: int32(min(len(w.baseline), len(w.candidate))), worse: 1}
+	if candidate.Better == schemas.Higher {
+		e.worse = -1
 	}
-	e.describe(candidate, min(w.baseline[0], w.candidate[0]))
-	if constant(w.baseline) && constant(w.candidate) && e.Exact {
-		e.Single = true
+	least, most := min(w.baseline[0], w.candidate[0]), max(slices.Max(w.baseline), slices.Max(w.candidate))
+	counted, constant := baseline.Exact && candidate.Exact, isConstant(w.baseline) && isConstant(w.candidate)
+	e.kind = kindOf(candidate, counted, least >= 0 && most <= 1)
+	if least <= 0 || e.kind == score {
+		e.unit = math.Abs(cmp.Or(before, after, 1))
+	}
+	e.Change, e.Obstacle = e.scaled(after)-e.scaled(before), obstacle(baseline, candidate, min(before, after))
+	if constant && (counted || e.kind == steady && e.Rounds > 1) {
+		e.Exact = true
 		return e
 	}
-	for _, side := range [...]struct{ step, value float64 }{{baseline.Detail().Resolution, e.Baseline}, {candidate.Detail().Resolution, e.Candidate}} {
-		if side.value > 0 && !e.Exact {
-			e.grain += square(side.step/side.value) / 12
-		}
+	if !counted {
+		e.lasting = e.lastingNoise(baseline, before, sameRun) + e.lastingNoise(candidate, after, sameRun)
 	}
-	if sameRun && baseline.Paired && candidate.Paired && w.pair(&e, baseline.Values, candidate.Values) {
-		for _, side := range []*schemas.Record{baseline, candidate} {
-			if side.Extra != nil && side.Extra.Instances > 0 && !e.Exact && !e.score {
-				e.Persistent = true
-				e.offset += instanceBias * instanceBias / float64(side.Extra.Instances)
-			}
-		}
-		return e
+	for i, side := range [...][]float64{w.baseline, w.candidate} {
+		e.stalls[i] = e.stallFactor(side)
 	}
-	if e.Single = e.Rounds == 1 && max(len(w.baseline), len(w.candidate)) < 3; !e.Single {
+	e.Paired = sameRun && baseline.Paired && candidate.Paired && w.pair(&e, baseline.Values, candidate.Values)
+	e.Adaptive = e.Paired && (baseline.Adaptive || candidate.Adaptive)
+	e.Single = !e.Paired && len(w.baseline)+len(w.candidate) < 4
+	if !e.Paired && !e.Single {
 		w.separate(&e)
 	}
 	return e
 }
 
-func (e *Evidence) describe(record *schemas.Record, least float64) {
-	switch record.Better {
-	case schemas.Lower:
-		e.better = -1
-	case schemas.Higher:
-		e.better = 1
+func kindOf(r *schemas.Record, counted, fractions bool) kind {
+	names := func(word string) bool { return strings.Contains(strings.ToLower(r.Case+r.Metric), word) }
+	switch {
+	case fractions && (r.Unit == units.Ratio || strings.HasPrefix(r.Metric, "recall") && r.Unit != units.Seconds):
+		return score
+	case counted:
+		return steady
+	case r.Unit != units.Bytes:
+		return timing
+	case r.Detail().Basis != "" || names("mem") || names("rss") || names("heap") || names("per_op"):
+		return memory
 	}
-	named := record.Unit == units.Ratio || strings.HasPrefix(record.Metric, "recall") && record.Unit != units.Seconds
-	e.score = named && least >= 0 && max(e.Baseline, e.Candidate) <= 1
-	if least <= 0 || e.score {
-		for _, size := range [...]float64{1, e.Candidate, e.Baseline} {
-			if size != 0 {
-				e.unit = math.Abs(size)
-			}
+	return steady
+}
+
+func obstacle(baseline, candidate *schemas.Record, least float64) schemas.ReasonCode {
+	before, after := baseline.Detail(), candidate.Detail()
+	switch {
+	case baseline.Unit != candidate.Unit:
+		return schemas.ReasonOtherUnit
+	case baseline.Better != candidate.Better:
+		return schemas.ReasonOtherDirection
+	case before.Basis != after.Basis:
+		return schemas.ReasonOtherBasis
+	case baseline.Exact && candidate.Exact:
+		return ""
+	case least >= 0 && least < max(before.Resolution, after.Resolution)*(1-rounding), least == 0 && candidate.Unit == units.Seconds:
+		return schemas.ReasonBelowResolution
+	}
+	return ""
+}
+
+// lastingNoise adds Sheppard's variance for a clock's step to the bias of the processes that served the rounds.
+func (e *Evidence) lastingNoise(r *schemas.Record, median float64, sameRun bool) (variance float64) {
+	if r.Extra != nil && median > 0 {
+		variance = square(r.Extra.Resolution/median) / 12
+		e.clocked = e.clocked || variance > square(processBias) || variance > 0 && r.Extra.Instances == 0
+	}
+	if r.Extra != nil && r.Extra.Instances > 0 && sameRun && e.kind != score {
+		variance += square(processBias) / float64(r.Extra.Instances)
+	}
+	return variance
+}
+
+// stallFactor shows what trimming hides. The worst round counts as the second worst, since one is no pattern.
+func (e *Evidence) stallFactor(sorted []float64) float32 {
+	if !e.Logarithmic() || len(sorted) < 4 {
+		return 1
+	}
+	median, sum := stats.Quantile(sorted, 0.5), 0.0
+	for _, value := range sorted {
+		if e.worse > 0 {
+			sum += min(value, sorted[len(sorted)-2]) / median
+		} else {
+			sum += median / max(value, sorted[1])
 		}
 	}
-	e.Change = e.scaled(e.Candidate) - e.scaled(e.Baseline)
+	return float32(sum / float64(len(sorted)))
 }
 
-func (e *Evidence) scaled(value float64) float64 {
-	if e.unit == 0 {
-		return math.Log(value)
-	}
-	return min(max(value/e.unit, -vast), vast)
-}
-
-// moved returns the baseline after a change on the working scale.
-func (e *Evidence) moved(change float64) float64 {
-	if e.unit == 0 {
-		return min(e.Baseline*math.Exp(change), math.MaxFloat64)
-	}
-	return e.Baseline + change*e.unit
-}
-
-// Logarithmic reports whether Change is the logarithm of a ratio.
-func (e *Evidence) Logarithmic() bool { return e.unit == 0 }
-
-// pair weighs the rounds that both sides finished, and reports whether there were enough.
+// pair applies Yuen's test to the rounds that both sides finished, and reports whether there were enough.
 func (w *Weigher) pair(e *Evidence, baseline, candidate schemas.Values) bool {
 	w.changes = w.changes[:0]
 	for i := range min(len(baseline), len(candidate)) {
@@ -141,75 +168,68 @@ func (w *Weigher) pair(e *Evidence, baseline, candidate schemas.Values) bool {
 	if len(w.changes) < 2 {
 		return false
 	}
-	slices.Sort(w.changes)
-	e.Paired, e.Rounds = true, int32(len(w.changes))
-	_, e.tied = stats.Step(w.changes)
-	for i, share := range e.trimmings() {
-		e.estimates[i] = locate(w.changes, share, 2)
+	w.baseline = sorted(w.baseline, w.changes)
+	n, estimate := float64(len(w.changes)), stats.TrimmedMean(w.baseline, trimming)
+	e.Rounds, e.Change, e.sampling = int32(n), estimate.Center, estimate.Error
+	// Ties make rounds look steadier than they are, so the error of rounding two readings is added.
+	if step, tied := stats.Step(w.baseline); tied {
+		step = min(step, coarsestStep, max(-w.baseline[0], slices.Max(w.baseline)))
+		e.sampling.Value += 2 * square(step) / 12 / (e.sampling.DF + 1)
 	}
-	// Counts and scores do not drift with the machine, and their medians are what a reader can check.
-	if e.Logarithmic() && !e.Exact {
-		e.Change = e.estimates[0].Center
-		e.Candidate = e.moved(e.Change)
-	}
-	if e.Logarithmic() {
-		e.gross, e.wild = grossChance(w.changes, 0, e.Change), countWild(w.changes)
-	}
+	// Correlated rounds count as fewer (Bartlett). Few rounds can hide their correlation, so it is taken higher by about
+	// its error; they also show a high one by chance, so it is capped.
+	cut := int(trimming * n)
+	seen := stats.Autocorrelation(w.changes, w.baseline[cut], w.baseline[len(w.baseline)-1-cut]) + 1/n
+	likely := min(max(seen+0.7/math.Sqrt(n), 0), n/(n+5))
+	e.sampling.Value *= (1 + likely) / (1 - likely)
+	e.sampling.DF *= 1 - min(max(seen, 0), likely)
 	return true
 }
 
+// separate gives the error of the difference of two medians, from Yuen's variance and Welch's degrees of freedom.
 func (w *Weigher) separate(e *Evidence) {
-	for _, side := range [][]float64{w.baseline, w.candidate} {
-		for i, value := range side {
-			side[i] = e.scaled(value)
+	const medianOverTrimmed = 1.4 // the ratio of their variances under normal noise
+	sides := [...][]float64{w.baseline, w.candidate}
+	for i, side := range sides {
+		for j, value := range side {
+			side[j] = e.scaled(value)
 		}
+		v := stats.TrimmedMean(side, trimming).Error
+		v.Value *= medianOverTrimmed
+		if len(sides[1-i]) == 1 { // a lone value is taken to be as noisy as those of the other side
+			v.Value *= float64(1 + len(side))
+		}
+		e.sampling = e.sampling.Plus(v)
 	}
-	for i, share := range e.trimmings() {
-		before, after := locate(w.baseline, share, 1), locate(w.candidate, share, 1)
-		nBefore, nAfter := float64(len(w.baseline)), float64(len(w.candidate))
-		// A lone value is taken to be as noisy as those of the other side.
-		if nBefore == 1 {
-			before.Error = stats.Variance{Value: after.Error.Value * nAfter, DF: after.Error.DF}
-		} else if nAfter == 1 {
-			after.Error = stats.Variance{Value: before.Error.Value * nBefore, DF: before.Error.DF}
-		}
-		e.estimates[i] = after.Minus(before)
-		if e.Rounds == 1 {
-			e.estimates[i].Error.DF = after.Error.DF
-		}
-		if i == 0 && !e.Exact {
-			e.offset = sampleDrift * sampleDrift * (before.Error.Value*nBefore + after.Error.Value*nAfter)
-		}
-	}
+}
+
+// Logarithmic reports whether Change is the logarithm of a ratio.
+func (e *Evidence) Logarithmic() bool { return e.unit == 0 }
+
+func (e *Evidence) scaled(value float64) float64 {
 	if e.Logarithmic() {
-		nearEdge := 0.5 + math.Copysign(0.5-trimming, e.Change)
-		e.gross = grossChance(w.candidate, stats.Quantile(w.baseline, nearEdge), e.Change)
-		e.wild = min(countWild(w.candidate), e.Rounds)
+		return math.Log(value)
 	}
+	return min(max(value/e.unit, -vast), vast)
 }
 
-// locate estimates the level of values that are each made of some readings.
-// Ties make them look steadier than they are, so the error of rounding is added.
-// No clock's step more than doubles a reading; a wider gap is an outlier's.
-func locate(sorted []float64, share, readings float64) stats.Estimate {
-	estimate := stats.TrimmedMean(sorted, share)
-	if step, tied := stats.Step(sorted); tied && step <= math.Ln2+rounding {
-		estimate.Error.Value += readings * step * step / 12 / (estimate.Error.DF + 1)
+// Percent turns a change on the working scale into a percentage of the baseline. It is not finite for a change from zero.
+func (e *Evidence) Percent(change float64) float64 {
+	switch {
+	case e.Logarithmic():
+		return 100 * math.Expm1(change)
+	case change == 0:
+		return 0
 	}
-	return estimate
+	return 100 * change * (e.unit / math.Abs(e.Baseline))
 }
 
-func (e *Evidence) trimmings() []float64 {
-	if e.Rounds >= fewRounds || float64(e.Rounds)*trimming < 1 {
-		return []float64{trimming}
-	}
-	return []float64{trimming, 0}
-}
-
-func sortedPresent(buffer []float64, values schemas.Values) []float64 {
-	buffer = append(buffer[:0], values.Present()...)
+func sorted(buffer, values []float64) []float64 {
+	buffer = append(buffer[:0], values...)
 	slices.Sort(buffer)
 	return buffer
 }
 
-func constant(sorted []float64) bool { return sorted[0] == sorted[len(sorted)-1] }
+func isConstant(sorted []float64) bool { return sorted[0] == sorted[len(sorted)-1] }
+
+func square(x float64) float64 { return x * x }

@@ -18,20 +18,23 @@ type Judge struct {
 // Gates reports whether the record can decide a verdict.
 func (j *Judge) Gates(record *schemas.Record) bool { return j.Budgets.For(record).Gates }
 
-// Decided reports whether more rounds could no longer help two records of one
-// run, in a report of this many gated cells.
+// Decided reports whether more rounds could no longer help two records of one run, in a report of this many
+// gated cells. It holds the cell to what it shows alone, so the report, which knows more, agrees.
 func (j *Judge) Decided(baseline, candidate *schemas.Record, cells int) bool {
 	if len(baseline.Values.Present()) == 0 || len(candidate.Values.Present()) == 0 {
 		return true
 	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	e := j.weigher.Weigh(baseline, candidate, true)
-	if e.Obstacle(baseline, candidate) != NoObstacle {
+	c := &Cell{Evidence: j.weigher.Weigh(baseline, candidate, true)}
+	if c.Obstacle != "" {
 		return true
 	}
-	e.Adaptive, j.decider.Cells = true, cells
-	// Rounds are wasted once their own error is small beside what they cannot shrink.
-	futile := e.Rounds >= fewRounds && e.estimates[0].Error.Value < (e.offset+e.grain)/10
-	return futile || j.decider.Decide(&e, j.Budgets.For(candidate), Noise{}).Settled
+	c.Limit(j.Budgets.For(candidate))
+	c.Adaptive, c.Gates, j.decider.tests = true, false, float64(cells)
+	j.decider.Test([]*Cell{c})
+	// Rounds are wasted once their own error is small beside the budget, or beside what they cannot shrink.
+	const enough = 20
+	futile := c.Rounds >= enough && c.sampling.Value < max(c.lasting, square(c.half.high)/10)/10
+	return futile || j.decider.Decide(c).Verdict != schemas.CellInconclusive
 }

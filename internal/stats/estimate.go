@@ -51,6 +51,21 @@ func TrimmedMean(sorted []float64, share float64) Estimate {
 	return Estimate{center, Variance{squares / (n * (n - 1)), n - 1}}
 }
 
+// Autocorrelation returns the correlation of each value with the next, after all are clamped to a range.
+// It is zero for values that are all the same.
+func Autocorrelation(values []float64, low, high float64) float64 {
+	mean, squares := moments(values, low, high)
+	if squares == 0 {
+		return 0
+	}
+	products, previous := 0.0, 0.0
+	for _, x := range values {
+		distance := min(max(x, low), high) - mean
+		products, previous = products+distance*previous, distance
+	}
+	return products / squares
+}
+
 // sameValue is the distance within which values of about one differ only by floating-point error.
 const sameValue = 1e-12
 

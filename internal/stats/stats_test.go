@@ -15,13 +15,13 @@ func near(a, b, share float64) bool { return math.Abs(a-b) <= share*math.Abs(b) 
 func TestCriticalMatchesClosedForms(t *testing.T) {
 	var s Student
 	for _, tail := range []float64{0.025, 1e-4, 1e-9} {
-		if got, want := s.Critical(1, tail), 1/math.Tan(math.Pi*tail); !near(got, want, 1e-4) {
+		if got, want := s.Tail(tail).Critical(1), 1/math.Tan(math.Pi*tail); !near(got, want, 1e-4) {
 			t.Errorf("one degree of freedom, tail %g: %g, want %g", tail, got, want)
 		}
-		if got, want := s.Critical(2, tail), (1-2*tail)/math.Sqrt(2*tail*(1-tail)); !near(got, want, 1e-4) {
+		if got, want := s.Tail(tail).Critical(2), (1-2*tail)/math.Sqrt(2*tail*(1-tail)); !near(got, want, 1e-4) {
 			t.Errorf("two degrees of freedom, tail %g: %g, want %g", tail, got, want)
 		}
-		if got, normal := s.Critical(math.Inf(1), tail), -mathext.NormalQuantile(tail); got < normal || !near(got, normal, 0.01) {
+		if got, normal := s.Tail(tail).Critical(math.Inf(1)), -mathext.NormalQuantile(tail); got < normal || !near(got, normal, 0.01) {
 			t.Errorf("known variance, tail %g: %g, want just over %g", tail, got, normal)
 		}
 	}
@@ -31,7 +31,7 @@ func TestCriticalFallsAsMoreIsKnown(t *testing.T) {
 	var s Student
 	for _, tail := range []float64{0.025, 1e-5, 1e-10} {
 		for df := 1.0; df < 2000; df *= 1.07 {
-			if now, next := s.Critical(df, tail), s.Critical(df*1.07, tail); !(next <= now && next > 0) {
+			if now, next := s.Tail(tail).Critical(df), s.Tail(tail).Critical(df*1.07); !(next <= now && next > 0) {
 				t.Fatalf("tail %g: %g at %g degrees of freedom, then %g", tail, now, df, next)
 			}
 		}
@@ -61,6 +61,20 @@ func TestEstimatesIgnoreOrderAndOneOutlier(t *testing.T) {
 			t.Fatalf("an outlier moved %v to %v", before, after)
 		}
 	})
+}
+
+func TestAutocorrelationByHand(t *testing.T) {
+	// Clamped, the values lie -1, -1, 1, 1 from their mean.
+	if got := Autocorrelation([]float64{0, -50, 2, 9}, 0, 2); got != 0.25 {
+		t.Errorf("got %g", got)
+	}
+}
+
+func TestMarginsAddInSquares(t *testing.T) {
+	tail := new(Student).Tail(0.025)
+	if got := tail.Margin(Variance{9, 2}, Known(16), Variance{}); !near(got, math.Hypot(3*4.303, 4*1.96), 0.001) {
+		t.Errorf("got %g", got)
+	}
 }
 
 func TestStep(t *testing.T) {

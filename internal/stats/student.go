@@ -6,37 +6,59 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
+// Degrees of freedom are rounded down to eight steps in each doubling, from 1 to mostDF, which errs on the wide side.
+const (
+	stepBits = 3
+	mostDF   = 1024
+	dfSteps  = 10<<stepBits + 1
+)
+
 // Student gives critical values of Student's t distribution and remembers
 // them, since a report asks for the same few thousands of times. The zero
 // value is ready for use by one goroutine.
-type Student struct{ known map[[2]float64]float64 }
+type Student struct{ tails map[float64]*Tail }
 
-// Critical returns the value that t exceeds with probability tail, which must
-// be under a half. It rounds df down to four bits, and so errs on the wide side.
-func (s *Student) Critical(df, tail float64) float64 {
-	df = coarse(min(df, 1024))
-	key := [2]float64{df, tail}
-	if t, ok := s.known[key]; ok {
-		return t
-	}
-	x := mathext.InvRegIncBeta(df/2, 0.5, 2*tail)
-	t := math.Sqrt(df * (1 - x) / x)
-	if s.known == nil {
-		s.known = map[[2]float64]float64{}
-	}
-	s.known[key] = t
-	return t
+// Tail holds the critical values for one chance of error.
+type Tail struct {
+	chance   float64
+	critical [dfSteps]float64
 }
 
-// Margin returns the distance that an error of this variance exceeds, in one direction, with probability tail.
-func (s *Student) Margin(v Variance, tail float64) float64 {
-	if v.Value == 0 {
-		return 0
+// Tail returns the values that t exceeds with this chance, which must be under a half.
+func (s *Student) Tail(chance float64) *Tail {
+	if s.tails == nil {
+		s.tails = map[float64]*Tail{}
 	}
-	return s.Critical(v.DF, tail) * math.Sqrt(v.Value)
+	tail := s.tails[chance]
+	if tail == nil {
+		tail = &Tail{chance: chance}
+		s.tails[chance] = tail
+	}
+	return tail
 }
 
-func coarse(x float64) float64 {
-	fraction, exponent := math.Frexp(x * (1 + 1e-9))
-	return math.Ldexp(math.Floor(fraction*16)/16, exponent)
+// Critical returns the critical value for some degrees of freedom.
+func (t *Tail) Critical(df float64) float64 {
+	const dropped = 52 - stepBits
+	step := math.Float64bits(min(max(df*(1+1e-9), 1), mostDF)) >> dropped
+	known := &t.critical[step-math.Float64bits(1)>>dropped]
+	if *known == 0 {
+		df = math.Float64frombits(step << dropped)
+		x := mathext.InvRegIncBeta(df/2, 0.5, 2*t.chance)
+		*known = math.Sqrt(df * (1 - x) / x)
+	}
+	return *known
+}
+
+// Margin returns the distance that a sum of independent errors exceeds, in one direction, with the tail's chance.
+// Their margins add in squares (Banerjee, 1961), so that each error keeps its own tail.
+func (t *Tail) Margin(errors ...Variance) float64 {
+	sum := 0.0
+	for _, v := range errors {
+		if v.Value > 0 {
+			critical := t.Critical(v.DF)
+			sum += critical * critical * v.Value
+		}
+	}
+	return math.Sqrt(sum)
 }

@@ -62,6 +62,9 @@ func Comparison(a *schemas.Analysis, options Options) string {
 	sides := r.fit("the sides", r.sides())
 	rules := r.thresholds()
 	if comparable {
+		offenders += r.cellTable("Rivals", offenderRows, func(c *schemas.Cell) bool {
+			return !c.Context && (c.Verdict == schemas.CellFaster || c.Verdict == schemas.CellSlower || c.Verdict == schemas.CellTied)
+		})
 		doubts = r.cellTable("Undecided", otherRows, func(c *schemas.Cell) bool { return c.Effect == schemas.VerdictAdvisory })
 		gains = r.cellTable("Improved", otherRows, func(c *schemas.Cell) bool { return !c.Context && c.Verdict == schemas.CellImproved })
 		means = r.geomeans()
@@ -125,7 +128,11 @@ func (r *report) title() string {
 	case schemas.VerdictNotComparable:
 		icon = "⛔"
 	}
-	return fmt.Sprintf("## %s Benchmarks: %s against %s\n\n", icon, Clip(r.Candidate.Label, shortLength), Clip(r.Baseline.Label, shortLength))
+	title := fmt.Sprintf("## %s Benchmarks: %s against %s", icon, Clip(r.Candidate.Label, shortLength), Clip(r.Baseline.Label, shortLength))
+	if r.OtherCPU {
+		title += ", on different CPUs"
+	}
+	return title + "\n\n"
 }
 
 func (r *report) headline() string {
@@ -163,7 +170,7 @@ func (r *report) header(first ...string) string {
 
 // figures gives the columns that every table of cells ends with.
 func figures(c *schemas.Cell, under func(schemas.Spread) string) []string {
-	change, verdict := Escape(wording.Change(c)), icon(c)+" "+Clip(wording.Verdict(c.Verdict), shortLength)
+	change, verdict := Escape(wording.Change(c)), icon(c)+" "+Clip(wording.CellVerdict(c), shortLength)
 	if c.Verdict == schemas.CellRegressed || c.Verdict == schemas.CellImproved {
 		change = "**" + change + "**"
 	}

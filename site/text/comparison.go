@@ -16,7 +16,7 @@ import (
 	"benchpub/site/wording"
 )
 
-// mostQuietRows is the most unchanged cells that are listed unasked.
+// mostQuietRows is the most unchanged or undecided cells that are listed unasked.
 const mostQuietRows = 200
 
 // Options choose what a comparison shows.
@@ -30,6 +30,9 @@ type Options struct {
 // Comparison writes an analysis, with its verdict last, where a terminal leaves it in view.
 func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	out := bufio.NewWriter(w)
+	if a.OtherCPU {
+		fmt.Fprintln(out, wording.OtherCPU(a))
+	}
 	fmt.Fprintln(out, Printable("baseline:  "+wording.Join(" · ", append([]string{a.Baseline.Label}, wording.Side(&a.Baseline)...)...)))
 	fmt.Fprintln(out, Printable("candidate: "+wording.Join(" · ", append([]string{a.Candidate.Label}, wording.Side(&a.Candidate)...)...)))
 	if a.Verdict != schemas.VerdictNotComparable {
@@ -49,11 +52,11 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 }
 
 func writeCells(out io.Writer, a *schemas.Analysis, all bool) {
-	quiet := !all && a.Counts[schemas.CellUnchanged] > mostQuietRows
+	quiet := !all && a.Counts[schemas.CellUnchanged]+a.Counts[schemas.CellInconclusive] > mostQuietRows
 	// With nothing gated, the context is all there is to see.
 	all = all || len(a.Counts) == 0
 	cells := a.WorstFirst(func(c *schemas.Cell) bool {
-		return all || !c.Context && (!quiet || c.Verdict != schemas.CellUnchanged)
+		return all || !c.Context && (!quiet || !isQuiet(c))
 	})
 	fmt.Fprintln(out)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -67,7 +70,7 @@ func writeCells(out io.Writer, a *schemas.Analysis, all bool) {
 	var notes []string
 	numbers := map[string]int{}
 	for _, c := range cells {
-		verdict := wording.Verdict(c.Verdict)
+		verdict := wording.CellVerdict(c)
 		if c.Context {
 			verdict += " (context)"
 		}
@@ -96,6 +99,10 @@ func writeCells(out io.Writer, a *schemas.Analysis, all bool) {
 		tally += fmt.Sprintf(" Add --all for the %d not listed, context included.", hidden)
 	}
 	fmt.Fprintln(out, tally)
+}
+
+func isQuiet(c *schemas.Cell) bool {
+	return c.Verdict == schemas.CellUnchanged || c.Verdict == schemas.CellInconclusive && c.Effect == ""
 }
 
 // shorten cuts the middle of a long name, which would pad every other row to its width.

@@ -27,12 +27,36 @@ func Value(value *float64, unit string) string {
 // Change spells a cell's change: in points for a score, else in percent.
 func Change(c *schemas.Cell) string {
 	switch {
+	case showsRatio(c):
+		return times(oriented(c, c.Ratio.Value))
 	case c.DeltaPct != nil:
 		return change(c, *c.DeltaPct)
 	case c.Measured() && c.Baseline != nil && *c.Baseline == 0:
 		return "from zero"
 	}
 	return None
+}
+
+func showsRatio(c *schemas.Cell) bool {
+	return c.Ratio != nil && (c.Guard == nil || c.Guard.Points == nil)
+}
+
+// oriented turns a ratio over where that makes it read as "2× faster".
+func oriented(c *schemas.Cell, ratio float64) float64 {
+	if c.Ratio.Value < 1 && (c.Verdict == schemas.CellFaster || c.Verdict == schemas.CellSlower) {
+		return 1 / ratio
+	}
+	return ratio
+}
+
+func times(ratio float64) string {
+	switch {
+	case ratio < 9.995:
+		return fmt.Sprintf("%.2f×", ratio)
+	case ratio < 99.95:
+		return fmt.Sprintf("%.1f×", ratio)
+	}
+	return fmt.Sprintf("%.0f×", ratio)
 }
 
 func change(c *schemas.Cell, pct float64) string {
@@ -61,6 +85,9 @@ func Interval(c *schemas.Cell) string {
 		return None
 	case c.Method == schemas.MethodBudget:
 		return "exact"
+	case showsRatio(c):
+		low, high := oriented(c, c.Ratio.Low), oriented(c, c.Ratio.High)
+		return times(min(low, high)) + " to " + times(max(low, high))
 	}
 	return change(c, *c.DeltaLowPct) + " to " + change(c, *c.DeltaHighPct)
 }
@@ -83,7 +110,17 @@ func Guard(c *schemas.Cell) string {
 	if g.Max != nil {
 		text += ", at most " + units.Format(*g.Max, c.Unit)
 	}
+	if g.Goal != nil {
+		text += ", goal " + units.Format(g.Goal.Value, c.Unit) + " " + outcome(g.Goal)
+	}
 	return text
+}
+
+func outcome(goal *schemas.Goal) string {
+	if goal.Met {
+		return "met"
+	}
+	return "missed"
 }
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
@@ -102,6 +139,27 @@ func Spread(s schemas.Spread, unit string) string {
 // Verdict spells a cell's verdict.
 func Verdict(verdict schemas.CellVerdict) string {
 	return strings.ReplaceAll(string(verdict), "_", " ")
+}
+
+// CellVerdict spells the verdict on a cell. A rival's size or score is better or worse, not faster or slower.
+func CellVerdict(c *schemas.Cell) string {
+	switch speed := units.IsSpeed(c.Unit); {
+	case c.Verdict == schemas.CellFaster && !speed:
+		return "better"
+	case c.Verdict == schemas.CellSlower && !speed:
+		return "worse"
+	case c.Verdict == schemas.CellAdded && c.Guard != nil && c.Guard.Goal != nil:
+		return "goal " + outcome(c.Guard.Goal)
+	}
+	return Verdict(c.Verdict)
+}
+
+// OtherCPU warns that the sides ran on different CPU models, or is empty.
+func OtherCPU(a *schemas.Analysis) string {
+	if !a.OtherCPU {
+		return ""
+	}
+	return "The sides ran on different CPUs, so counts are judged, but a change that all timings share may be the machine's."
 }
 
 // Counts spells a tally, the most pressing verdict first.

@@ -6,16 +6,11 @@ import (
 	"math"
 	"slices"
 
+	"benchpub/internal/central"
 	"benchpub/internal/decide"
 	"benchpub/internal/stats"
 	"benchpub/schemas"
 )
-
-// trial is a cell that has noise, and awaits what the others say of it.
-type trial struct {
-	cell int
-	decide.Evidence
-}
 
 // judge fills in the cells. When the comparison is refused they get values but no verdict.
 func (c *comparison) judge(refused bool) (err error) {
@@ -34,24 +29,27 @@ func (c *comparison) judge(refused bool) (err error) {
 			cell, p := &c.Cells[i], c.pairs[i]
 			err = cmp.Or(err, c.describe(cell, p))
 			switch {
+			case p.identical():
+				settle(cell, schemas.CellUnchanged, "", "both sides run the same code")
+				cell.ReasonCode = schemas.ReasonIdentical
+			case c.alone() && outcomeOf(p.candidate) == measured:
+				settle(cell, schemas.CellAdded, "", "")
 			case !p.measured():
 				judgeOutcome(cell, p)
 			case mismatch != "":
-				settle(cell, schemas.CellNotApplicable, schemas.VerdictAdvisory, mismatch)
+				refuse(cell, schemas.ReasonOtherWork, mismatch)
 			case len(diverged) > 0 && diverged[cell.Params.Key()] != "":
-				if cell.Baseline != nil {
-					cell.DeltaPct = deltaPct(*cell.Baseline, *cell.Candidate)
-				}
+				cell.DeltaPct = plainChange(cell)
 				settle(cell, schemas.CellDiverged, c.divergenceEffect(), diverged[cell.Params.Key()])
 			default:
-				evidence := weigher.Weigh(p.baseline, p.candidate, c.sameRun)
-				if !admit(cell, p, &evidence) {
+				t := trial{i, decide.Cell{Evidence: weigher.Weigh(p.baseline, p.candidate, c.sameRun)}}
+				if !c.admit(&t) {
 					continue
 				}
-				if evidence.Exact && evidence.Single {
-					record(cell, &evidence, decider.Decide(&evidence, c.budgets.For(p.candidate), decide.Noise{}))
+				if t.Exact {
+					c.record(&t, decider.Count(&t.Cell))
 				} else {
-					trials = append(trials, trial{i, evidence})
+					trials = append(trials, t)
 				}
 			}
 		}
@@ -60,8 +58,10 @@ func (c *comparison) judge(refused bool) (err error) {
 	c.decide(decider, trials)
 	for i, p := range c.pairs {
 		checkFailedCalls(&c.Cells[i], p)
-		checkGoals(&c.Cells[i], p.candidate)
+		checkGoals(&c.Cells[i])
 	}
+	c.judgeRivals()
+	c.warnOfDirections()
 	c.warnOfClocks()
 	return err
 }
@@ -83,7 +83,7 @@ func (c *comparison) divergenceEffect() schemas.Verdict {
 
 // settle gives a cell its verdict, and its effect unless it is context.
 func settle(cell *schemas.Cell, verdict schemas.CellVerdict, effect schemas.Verdict, reason string) {
-	cell.Verdict, cell.Reason = verdict, reason
+	cell.Verdict, cell.Reason, cell.ReasonCode = verdict, reason, ""
 	if !cell.Context {
 		cell.Effect = effect
 	}
@@ -104,11 +104,8 @@ func (c *comparison) describe(cell *schemas.Cell, p pair) (err error) {
 	}
 	cell.Baseline, cell.BaselineSpread = summarize(p.baseline, r.Unit)
 	cell.Candidate, cell.CandidateSpread = summarize(p.candidate, r.Unit)
-	if limits.Floor > 0 || limits.Min != nil || limits.Max != nil {
-		cell.Guard = &schemas.Guard{Floor: limits.Floor}
-		if cell.Guard.Min, err = goalIn(limits.Min, r); err == nil {
-			cell.Guard.Max, err = goalIn(limits.Max, r)
-		}
+	if limits.Floor > 0 || limits.Min != nil || limits.Max != nil || limits.Goal != nil {
+		cell.Guard, err = c.guardOf(cell, limits, r)
 	}
 	return err
 }
@@ -127,44 +124,70 @@ func summarize(r *schemas.Record, unit string) (*float64, schemas.Spread) {
 			spread.CV = float32(min(stddev/math.Abs(mean), math.MaxFloat32))
 		}
 	}
-	return new(stats.Median(values)), spread
+	return new(central.Value(r)), spread
 }
 
-// deltaPct is absent for a change from zero, or one too large to be written.
-func deltaPct(baseline, candidate float64) *float64 {
-	if candidate == baseline {
+// plainChange is that between the figures shown, for a cell that gets no estimate.
+func plainChange(cell *schemas.Cell) *float64 {
+	switch {
+	case cell.Baseline == nil || cell.Candidate == nil:
+		return nil
+	case *cell.Candidate == *cell.Baseline:
 		return new(0.0)
 	}
-	if delta := 100 * (candidate - baseline) / math.Abs(baseline); !math.IsInf(delta, 0) && !math.IsNaN(delta) {
-		return &delta
-	}
-	return nil
+	return finite(100 * ((*cell.Candidate - *cell.Baseline) / math.Abs(*cell.Baseline)))
 }
 
-const belowResolution = "below its clock's resolution"
-
-// admit reports whether a cell's evidence can be judged, and settles the cell if not.
-func admit(cell *schemas.Cell, p pair, e *decide.Evidence) bool {
+// admit reports whether a trial can be judged. If so it gets its budget, and if not its cell is settled.
+func (c *comparison) admit(t *trial) bool {
+	cell, p := &c.Cells[t.index], c.pairs[t.index]
 	before, after := p.baseline, p.candidate
-	var reason string
-	switch e.Obstacle(before, after) {
-	case decide.OtherUnit:
-		reason = fmt.Sprintf("the units differ: %s, then %s", before.Unit, after.Unit)
-	case decide.OtherDirection:
-		reason = fmt.Sprintf("%s is better in the baseline, but %s in the candidate", before.Better, after.Better)
-	case decide.OtherBasis:
-		reason = fmt.Sprintf("the sizes measure different things: %s, then %s", cmp.Or(before.Detail().Basis, "unstated"), cmp.Or(after.Detail().Basis, "unstated"))
-	case decide.BelowResolution:
-		reason = belowResolution
-	case decide.FromZero:
-		reason = "the baseline is zero, and only an exact metric can change from zero"
-	case decide.NoObstacle:
-		*cell.Candidate, cell.DeltaPct = e.Candidate, deltaPct(e.Baseline, e.Candidate)
-		if cell.Better != schemas.Neither {
-			return true
+	switch code := t.Obstacle; {
+	case code == schemas.ReasonOtherUnit:
+		refuse(cell, code, fmt.Sprintf("the units differ: %s, then %s", before.Unit, after.Unit))
+	case code == schemas.ReasonOtherDirection:
+		refuse(cell, code, fmt.Sprintf("%s is better in the baseline, but %s in the candidate", before.Better, after.Better))
+	case code == schemas.ReasonOtherBasis:
+		was, is := cmp.Or(before.Detail().Basis, "unstated"), cmp.Or(after.Detail().Basis, "unstated")
+		refuse(cell, code, fmt.Sprintf("the sizes measure different things: %s, then %s", was, is))
+	case code == schemas.ReasonBelowResolution:
+		refuse(cell, code, "below its clock's resolution")
+	case cell.Better == schemas.Neither:
+		cell.DeltaPct = plainChange(cell)
+		refuse(cell, schemas.ReasonNoDirection, "neither direction is known to be better")
+	default:
+		if limits := c.budgets.For(after); t.Limit(limits) {
+			budgetInPoints(cell, limits.Points)
 		}
-		reason = "neither direction is better"
+		return true
 	}
-	settle(cell, schemas.CellNotApplicable, schemas.VerdictAdvisory, reason)
 	return false
+}
+
+func refuse(cell *schemas.Cell, code schemas.ReasonCode, reason string) {
+	settle(cell, schemas.CellNotApplicable, schemas.VerdictAdvisory, reason)
+	cell.ReasonCode = code
+}
+
+func budgetInPoints(cell *schemas.Cell, points float64) {
+	if cell.Guard == nil {
+		cell.Guard = new(schemas.Guard)
+	}
+	cell.Guard.Points = &points
+	if *cell.Baseline != 0 {
+		cell.BudgetPct = min(points / *cell.Baseline, math.MaxFloat32)
+	}
+}
+
+// warnOfDirections lists the cells that would gate if it were known which way is better.
+func (c *comparison) warnOfDirections() {
+	var names []string
+	for i := range c.Cells {
+		if cell := &c.Cells[i]; cell.ReasonCode == schemas.ReasonNoDirection && !c.pairs[i].candidate.Context {
+			names = append(names, title(cell))
+		}
+	}
+	if len(names) > 0 {
+		c.warn("not judged, since neither direction is known to be better: %s; say which under [directions] in benchpub.toml", someOf(names))
+	}
 }

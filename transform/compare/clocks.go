@@ -8,7 +8,8 @@ import (
 	"benchpub/schemas"
 )
 
-const notRecorded = "the gated metric was not recorded"
+// notRecorded is the status of a record that stands in for a gated metric. It is never stored.
+const notRecorded schemas.Status = "not_recorded"
 
 // addMissingGatedCells makes sure that a case that lacks the chosen metric, on
 // one side or both, is seen to be unjudged. No other metric takes its place.
@@ -73,7 +74,7 @@ func (c *comparison) standIns(cells []pair) []pair {
 func unrecorded(like *schemas.Record, metric string) *schemas.Record {
 	return &schemas.Record{
 		Suite: like.Suite, Case: like.Case, Params: like.Params, Metric: metric, Unit: like.Unit, Better: like.Better,
-		Status: schemas.StatusInvalid, Extra: &schemas.Detail{Reason: notRecorded},
+		Status: notRecorded,
 	}
 }
 
@@ -88,15 +89,12 @@ func (c *comparison) warnOfClocks() {
 		cells := c.Cells[start:end]
 		for i := range cells {
 			cell := &cells[i]
-			if strings.HasSuffix(cell.Reason, notRecorded) {
-				cell.Reason = notRecorded
-			}
-			if cell.Context || cell.Reason != belowResolution && cell.Reason != notRecorded {
+			if cell.Context || cell.ReasonCode != schemas.ReasonBelowResolution && cell.ReasonCode != schemas.ReasonNotRecorded {
 				continue
 			}
 			problem := "was not recorded"
-			if cell.Reason == belowResolution {
-				problem = "is " + belowResolution
+			if cell.ReasonCode == schemas.ReasonBelowResolution {
+				problem = "is below its clock's resolution"
 			}
 			at := slices.IndexFunc(troubles, func(t *trouble) bool { return t.metric == cell.Metric && t.problem == problem })
 			if at < 0 {

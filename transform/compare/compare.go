@@ -125,7 +125,7 @@ func (c *comparison) analyze(before, after []schemas.Target) (*schemas.Analysis,
 	if err := c.judge(refusal != ""); err != nil {
 		return nil, err
 	}
-	if c.alone() && !slices.ContainsFunc(c.Cells, hasGoal) {
+	if c.alone() && !slices.ContainsFunc(c.Cells, hasTarget) && !slices.ContainsFunc(c.Cells, hasGoal) {
 		return nil, ErrOneTarget
 	}
 	c.accept()

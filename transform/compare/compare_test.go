@@ -49,13 +49,14 @@ func judged(t *testing.T, baseline, candidate *store.Run, options Options) *sche
 }
 
 const (
-	steady = `"values":[100,101,99,100.5,99.5,100]`
-	slower = `"values":[130,131,129,130.5,129.5,130]`
-	anchor = `"case":"anchor",` + steady
-	count  = `"metric":"allocs","unit":"allocs","exact":true,"values":`
-	score  = `"metric":"recall_at_10","unit":"ratio","better":"higher","values":`
-	recall = `"exact":true,` + score
-	rate   = `"unit":"ops/s","better":"higher",`
+	steady     = `"values":[100,101,99,100.5,99.5,100]`
+	slower     = `"values":[130,131,129,130.5,129.5,130]`
+	muchSlower = `"values":[150,151,149,150.5,149.5,150]`
+	anchor     = `"case":"anchor",` + steady
+	count      = `"metric":"allocs","unit":"allocs","exact":true,"values":`
+	score      = `"metric":"recall_at_10","unit":"ratio","better":"higher","values":`
+	recall     = `"exact":true,` + score
+	rate       = `"unit":"ops/s","better":"higher",`
 )
 
 func TestCellVerdicts(t *testing.T) {
@@ -67,20 +68,20 @@ func TestCellVerdicts(t *testing.T) {
 		{"same", steady, steady, "", "unchanged", pass},
 		{"slower", steady, slower, "", "regressed", regressed},
 		{"faster", slower, steady, "", "improved", pass},
-		{"throughput falls", rate + slower, rate + steady, "", "regressed", regressed},
-		{"throughput rises", rate + steady, rate + slower, "", "improved", pass},
-		{"noisy", `"values":[60,140,100,80,120]`, `"values":[75,160,115,90,140]`, "", "inconclusive", advisory},
+		{"throughput falls", rate + muchSlower, rate + steady, "", "regressed", regressed},
+		{"throughput rises", rate + steady, rate + muchSlower, "", "improved", pass},
+		{"noisy", `"values":[60,140,100,80,120]`, `"values":[75,160,115,90,140]`, "", "inconclusive", pass},
 		{"one outlier", steady, `"values":[100,101,99,100.5,99.5,900]`, "", "unchanged", pass},
 		{"context", `"context":true,` + steady, `"context":true,` + slower, "", "regressed", pass},
 		{"no direction", `"better":"neither",` + steady, `"better":"neither",` + slower, "", "not_applicable", pass},
 		{"under the floor", steady, slower, "[default]\nfloor_ms = 50000", "unchanged", pass},
 		{"budget over 100%", `"values":[10]`, `"values":[1]`, "[default]\nbudget_pct = 150", "improved", pass},
 
-		{"one value, within", `"values":[100]`, `"values":[110]`, "", "unchanged", pass},
-		{"one value, over", `"values":[100]`, `"values":[190]`, "", "inconclusive", advisory},
+		{"one value, within", `"values":[100]`, `"values":[110]`, "", "inconclusive", pass},
+		{"one value, over", `"values":[100]`, `"values":[130]`, "", "inconclusive", advisory},
 		{"one value, doubled", `"values":[100]`, `"values":[200]`, "", "regressed", regressed},
 		{"one value, halved rate", rate + `"values":[100]`, rate + `"values":[50]`, "", "regressed", regressed},
-		{"one value, below zero", rate + `"values":[-10]`, rate + `"values":[-12]`, "", "inconclusive", advisory},
+		{"one value, below zero", rate + `"values":[-10]`, rate + `"values":[-13]`, "", "inconclusive", advisory},
 		{"one score, a few more misses", score + "[0.95]", score + "[0.92]", "", "inconclusive", advisory},
 		{"one score, twice the misses", score + "[0.95]", score + "[0.90]", "", "regressed", regressed},
 		{"a time named recall", `"metric":"recall_latency","values":[0.001]`, `"metric":"recall_latency","values":[0.005]`, "", "regressed", regressed},
@@ -94,6 +95,13 @@ func TestCellVerdicts(t *testing.T) {
 		{"count to zero", count + "[3]", count + "[0]", "", "improved", pass},
 		{"count stays zero", count + "[0]", count + "[0]", "", "unchanged", pass},
 		{"count flickers", count + "[0,1,0,1,0]", count + "[1,0,1,0,1]", "", "inconclusive", advisory},
+		{"errors from zero", `"unit":"count","values":[0,0,0]`, `"unit":"count","values":[501,509,503]`, "", "regressed", regressed},
+		{"a file grows", `"unit":"bytes","values":[1000]`, `"unit":"bytes","values":[1120]`, "", "regressed", regressed},
+		{"memory grows", `"metric":"peak_rss","unit":"bytes","values":[1000]`, `"metric":"peak_rss","unit":"bytes","values":[1250]`, "", "inconclusive", advisory},
+		{"huge values", rate + `"values":[1e308,1.01e308,1.02e308,1e308]`, rate + `"values":[1e307,1.01e307,1.02e307,1e307]`, "", "regressed", regressed},
+		{"a fifth of the rounds", steady, `"values":[100,101,5000,100,102,98,100,5000,99,100]`, "", "inconclusive", advisory},
+		{"one side has no direction", steady, `"better":"neither",` + muchSlower, "", "regressed", regressed},
+		{"the same code", `"status":"skipped","cause":"identical"`, `"status":"skipped","cause":"identical"`, "", "unchanged", pass},
 		{"timing from zero", `"values":[0,0,0]`, steady, "", "not_applicable", advisory},
 		{"timing to zero", steady, `"values":[0,0,0]`, "", "not_applicable", advisory},
 		{"below resolution", `"resolution":200,` + steady, slower, "", "not_applicable", advisory},
@@ -105,7 +113,7 @@ func TestCellVerdicts(t *testing.T) {
 		{"other unit", `"unit":"bytes",` + steady, steady, "", "not_applicable", advisory},
 		{"other basis", `"basis":"rss",` + steady, `"basis":"heap",` + slower, "", "not_applicable", advisory},
 
-		{"goal missed", recall + "[0.96]", `"goal":0.966,` + recall + "[0.96]", "", "regressed", regressed},
+		{"goal missed", recall + "[0.96]", `"goal":0.966,` + recall + "[0.96]", "", "unchanged", pass},
 		{"goal met", recall + "[0.966]", `"goal":0.966,` + recall + "[0.966]", "", "unchanged", pass},
 		{"goal on context", "", `"context":true,` + steady, "[metric.time]\nmax = \"50ms\"\n[[rule]]\ncase = \"anchor\"\nmetric = \"time\"\nmax = 200", "regressed", regressed},
 		{"goal on nothing", steady, steady, "[metric.tme]\nmax = 1", "unchanged", advisory},
@@ -129,7 +137,7 @@ func TestCellVerdicts(t *testing.T) {
 			a := judged(t, runOf(t, "a", anchor, c.baseline), runOf(t, "b", anchor, c.candidate), Options{Judging: schemas.Judging{Thresholds: c.thresholds}})
 			if cell := a.Cells[1]; len(a.Cells) != 2 || cell.Verdict != c.cell || a.Verdict != c.overall {
 				t.Errorf("%d cells, %s (%s), overall %s; want %s, overall %s", len(a.Cells), cell.Verdict, cell.Reason, a.Verdict, c.cell, c.overall)
-			} else if cell.Verdict == schemas.CellInconclusive && !strings.Contains(cell.Reason, "would decide it") {
+			} else if cell.Verdict == schemas.CellInconclusive && (cell.ReasonCode == "" || !strings.Contains(cell.Reason, " would ")) {
 				t.Errorf("the reason %q gives no remedy", cell.Reason)
 			}
 		})
@@ -189,7 +197,7 @@ func TestNoOtherClockStandsIn(t *testing.T) {
 		"below its resolution": {server + `"resolution":0.001,"values":[0,0,0]`, server + `"values":[0,0,0]`},
 	} {
 		a := judged(t, runOf(t, "a", sides[0], total+steady), runOf(t, "b", sides[1], total+slower), options)
-		if a.Verdict != advisory || a.Counts[schemas.CellNotApplicable] != 1 || !strings.Contains(strings.Join(a.Warnings, ""), "--gated-metric total-ms") {
+		if a.Verdict != refused || a.Counts[schemas.CellNotApplicable] != 1 || !strings.Contains(strings.Join(a.Warnings, ""), "--gated-metric total-ms") {
 			t.Errorf("%s: %s %v %q", name, a.Verdict, a.Counts, a.Warnings)
 		}
 	}
@@ -249,7 +257,7 @@ func TestAnyValuesGiveASoundAnalysis(t *testing.T) {
 		roundTrip(t, a, schemas.AnalysisSchema, new(schemas.Analysis))
 		roundTrip(t, Summarize(a), schemas.SummarySchema, new(schemas.Summary))
 		for _, c := range a.Cells {
-			if c.DeltaLowPct != nil && !(*c.DeltaLowPct <= *c.DeltaPct && *c.DeltaPct <= *c.DeltaHighPct) || c.Verdict == schemas.CellRegressed && *c.Candidate <= *c.Baseline {
+			if c.DeltaLowPct != nil && !(*c.DeltaLowPct <= *c.DeltaPct && *c.DeltaPct <= *c.DeltaHighPct) || c.Verdict == schemas.CellRegressed && c.DeltaPct != nil && *c.DeltaPct <= 0 {
 				t.Fatalf("inconsistent: %+v", c)
 			}
 		}

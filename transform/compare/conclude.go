@@ -1,11 +1,13 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -14,16 +16,20 @@ import (
 func (c *comparison) conclude(refusal string) {
 	c.Counts = schemas.Counts{}
 	failing, doubtful := schemas.Counts{}, schemas.Counts{}
+	var sensitivities []float64
 	judged := 0
 	for i := range c.Cells {
 		cell := &c.Cells[i]
-		if cell.Guard != nil && cell.Candidate != nil && hasGoal(*cell) && c.alone() || !cell.Context && cell.Measured() {
+		if c.isJudged(cell) {
 			judged++
 		}
 		if cell.Context {
 			continue
 		}
 		c.Counts[cell.Verdict]++
+		if cell.SensitivityPct != nil && cell.Method != schemas.MethodBudget {
+			sensitivities = append(sensitivities, *cell.SensitivityPct)
+		}
 		switch cell.Effect {
 		case schemas.VerdictRegressed:
 			failing[cell.Verdict]++
@@ -31,39 +37,123 @@ func (c *comparison) conclude(refusal string) {
 			doubtful[cell.Verdict]++
 		}
 	}
+	c.SensitivityPct = c.medianSensitivity(sensitivities)
+	if refusal == "" && judged == 0 && len(failing)+len(c.faults) == 0 {
+		refusal = c.refuseUnjudged()
+	}
+	var reason string
 	switch {
 	case refusal != "":
-		c.Verdict, c.Headline = schemas.VerdictNotComparable, notComparable+refusal
+		c.Verdict, c.Headline = schemas.VerdictNotComparable, notComparable+strings.TrimSuffix(refusal, ".")+"."
+		return
 	case len(failing) > 0:
 		worst := c.WorstFirst(func(cell *schemas.Cell) bool { return cell.Effect == schemas.VerdictRegressed })[0]
-		c.Verdict, c.Headline = schemas.VerdictRegressed, fmt.Sprintf("Regressed: %s; the worst is %s", c.tally(failing), offence(worst))
+		c.Verdict, reason = schemas.VerdictRegressed, c.tally(failing)+"; the worst is "+offence(worst)
 	case len(c.faults) > 0:
-		c.Verdict, c.Headline = schemas.VerdictRegressed, "Regressed: "+c.faults[0]
+		c.Verdict, reason = schemas.VerdictRegressed, c.faults[0]
 	case len(c.doubts) > 0:
-		c.Verdict, c.Headline = schemas.VerdictAdvisory, "Advisory: no regression was found, but "+c.doubts[0]
+		c.Verdict, reason = schemas.VerdictAdvisory, cmp.Or(c.standings(), "no regression was found")+", but "+c.doubts[0]
 	case judged == 0:
-		c.Verdict, c.Headline = schemas.VerdictAdvisory, "Advisory: no cell could be judged"
-		if delete(doubtful, schemas.CellNotApplicable); len(doubtful) > 0 {
-			c.Headline += "; " + c.tally(doubtful)
-		}
+		c.Verdict, reason = schemas.VerdictAdvisory, join("no cell could be judged", c.tally(doubtful))
 	case len(doubtful) > 0:
-		c.Verdict, c.Headline = schemas.VerdictAdvisory, "Advisory: no regression was found, but "+c.tally(doubtful)
-		if over := c.WorstFirst(undecidedOverBudget); len(over) > 0 {
-			c.Headline += fmt.Sprintf("; the furthest over its budget is %s, at %s", title(over[0]), units.FormatChange(*over[0].DeltaPct))
-		}
-	case c.alone():
-		c.Verdict, c.Headline = schemas.VerdictPass, fmt.Sprintf("Pass: every absolute target is met, in %s", cells(judged))
+		c.Verdict, reason = schemas.VerdictAdvisory, cmp.Or(c.standings(), "no regression was found")+", but "+c.doubtsAmongCells(doubtful)
 	default:
-		c.Verdict, c.Headline = schemas.VerdictPass, "Pass: no regression in "+cells(judged)
-		if improved := c.Counts[schemas.CellImproved]; improved > 0 {
-			c.Headline += fmt.Sprintf(", and %d improved", improved)
+		c.Verdict, reason = schemas.VerdictPass, c.whyPass(judged)
+	}
+	c.Headline = c.headline(reason)
+	c.Geomeans = geomeans(c.Cells)
+}
+
+func (c *comparison) isJudged(cell *schemas.Cell) bool {
+	if c.alone() {
+		return cell.Candidate != nil && (hasTarget(*cell) || hasGoal(*cell))
+	}
+	return !cell.Context && (cell.Measured() || cell.ReasonCode == schemas.ReasonIdentical)
+}
+
+// refuseUnjudged says why nothing could be judged among cells that both sides measured. It is empty if there are none.
+func (c *comparison) refuseUnjudged() string {
+	var first *schemas.Cell
+	for i, p := range c.pairs {
+		cell := &c.Cells[i]
+		if cell.Verdict == schemas.CellDiverged && !cell.Context {
+			return ""
 		}
+		shared := p.measured() || cell.Verdict == schemas.CellNotApplicable && p.baseline != nil
+		if shared && (first == nil || first.Context && !cell.Context) {
+			first = cell
+		}
+	}
+	switch {
+	case first == nil:
+		return ""
+	case first.Verdict == schemas.CellNotApplicable:
+		return "no cell can be judged, such as " + offence(first)
+	}
+	return "no cell that the sides share is gated, such as " + title(first) + "; --gated-metric chooses one"
+}
+
+// medianSensitivity is that of the cells with noise, since counts would flatter a report. Without any, it is the counts'.
+func (c *comparison) medianSensitivity(noisy []float64) *float64 {
+	if len(noisy) > 0 {
+		return new(stats.Median(noisy))
+	}
+	var exact []float64
+	for i := range c.Cells {
+		if cell := &c.Cells[i]; !cell.Context && cell.SensitivityPct != nil {
+			exact = append(exact, *cell.SensitivityPct)
+		}
+	}
+	return finite(stats.Median(exact))
+}
+
+func (c *comparison) doubtsAmongCells(doubtful schemas.Counts) string {
+	looks := c.WorstFirst(func(cell *schemas.Cell) bool { return cell.Effect != "" && cell.Verdict == schemas.CellInconclusive })
+	switch {
+	case len(looks) == 0:
+		return c.tally(doubtful)
+	case looks[0].ReasonCode == schemas.ReasonSlowRounds:
+		return c.tally(doubtful) + "; " + title(looks[0]) + " is far slower in some rounds"
+	case looks[0].ReasonCode == schemas.ReasonFailedCalls || looks[0].DeltaPct == nil:
+		return c.tally(doubtful)
+	}
+	return fmt.Sprintf("%s; the furthest over its budget is %s, at %s", c.tally(doubtful), title(looks[0]), units.FormatChange(*looks[0].DeltaPct))
+}
+
+func (c *comparison) whyPass(judged int) string {
+	if standings := c.standings(); standings != "" {
+		return standings
+	}
+	if c.alone() {
+		targets := len(c.WorstFirst(func(cell *schemas.Cell) bool { return cell.Candidate != nil && hasTarget(*cell) }))
+		if targets == 0 {
+			return ""
+		}
+		return "every absolute target is met, in " + cells(targets)
+	}
+	reason := "no regression in " + cells(judged-c.Counts[schemas.CellAccepted])
+	if improved := c.Counts[schemas.CellImproved]; improved > 0 {
+		reason += fmt.Sprintf(", and %d improved", improved)
+	}
+	return reason + c.sensitivity()
+}
+
+func (c *comparison) headline(reason string) string {
+	verdict := strings.ToUpper(string(c.Verdict[:1])) + string(c.Verdict[1:])
+	if c.OtherCPU {
+		verdict += ", on different CPUs"
 	}
 	if accepted := c.Counts[schemas.CellAccepted]; accepted > 0 {
-		c.Headline += fmt.Sprintf("; %s regressed and accepted", cells(accepted))
+		reason = join(reason, cells(accepted)+" regressed and accepted")
 	}
-	c.Headline = strings.TrimSuffix(c.Headline, ".") + "."
-	c.Geomeans = geomeans(c.Cells)
+	return verdict + ": " + strings.TrimSuffix(join(reason, c.goals()), ".") + "."
+}
+
+func join(first, second string) string {
+	if first == "" || second == "" {
+		return first + second
+	}
+	return first + "; " + second
 }
 
 const notComparable = "Not comparable: "
@@ -105,10 +195,6 @@ func (c *comparison) tally(counts schemas.Counts) string {
 		parts = append(parts, fmt.Sprintf("%d %s", count, phrase))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func undecidedOverBudget(cell *schemas.Cell) bool {
-	return cell.Effect != "" && cell.Verdict == schemas.CellInconclusive && cell.DeltaPct != nil && cell.Worsening() > 0 && math.Abs(*cell.DeltaPct) > cell.BudgetPct
 }
 
 func title(cell *schemas.Cell) string { return fmt.Sprintf("%.200s %.80s", cell.Name(), cell.Metric) }

@@ -131,7 +131,10 @@ func (c *comparison) refuseStrictly(mismatched, unhashed, diverged []string) str
 }
 
 func (c *comparison) refuseDisjoint() string {
-	if c.alone() || slices.ContainsFunc(c.pairs, func(p pair) bool { return p.baseline != nil && p.candidate != nil }) {
+	if c.sameRun && !slices.ContainsFunc(c.pairs, func(p pair) bool { return p.baseline != nil }) {
+		return ""
+	}
+	if slices.ContainsFunc(c.pairs, func(p pair) bool { return p.baseline != nil && p.candidate != nil }) {
 		return ""
 	}
 	if !slices.ContainsFunc(c.matchups, func(m matchup) bool { return m.baseline != nil && m.candidate != nil }) {

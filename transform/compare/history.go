@@ -1,115 +1,101 @@
 package compare
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"sync"
-	"time"
 
+	"benchpub/internal/central"
 	"benchpub/internal/decide"
-	"benchpub/internal/stats"
 	"benchpub/internal/store"
-	"benchpub/transform/history"
+	"benchpub/schemas"
 )
 
-// History is the stored runs of one branch on one machine, indexed by cell on
-// first use. One serves any number of comparisons, also at once: each sees only
-// the runs that come before its candidate.
-type History struct{ index func() *historyIndex }
+// History is the runs that came before a candidate, oldest first, indexed by cell on first use.
+// Where they include the candidate, it and those after it are left out.
+type History struct {
+	// Through counts the runs up to a baseline that is not among them. Zero means that it has no place.
+	Through int
+	index   func() *historyIndex
+}
 
 type historyIndex struct {
-	ids     map[string]int
-	started []time.Time
-	series  map[seriesKey]*decide.Past
+	ids      map[string]int
+	machines []string
+	// levels holds the logarithm of each series' figure in each run, or NaN.
+	levels map[seriesKey][]float64
 }
 
 // seriesKey has no target for runs with only one, whose label is often a file's name.
 type seriesKey struct{ target, cell, unit string }
 
-// NewHistory takes a function that gives the runs, in the order of history.Select, with their
-// records. It is called at most once, and only if some cell needs a history.
+// NewHistory takes a function that gives the runs with their records. It is called at most once, and only if some cell needs a history.
 func NewHistory(load func() []*store.Run) *History {
-	return &History{sync.OnceValue(func() *historyIndex {
-		index := &historyIndex{ids: map[string]int{}, series: map[seriesKey]*decide.Past{}}
-		for _, run := range load() {
-			index.add(run)
+	return &History{index: sync.OnceValue(func() *historyIndex {
+		runs := load()
+		h := &historyIndex{ids: map[string]int{}, levels: map[seriesKey][]float64{}}
+		for _, run := range runs {
+			h.add(run, len(runs))
 		}
-		return index
+		return h
 	})}
 }
 
-func (h *historyIndex) add(run *store.Run) {
-	position := len(h.started)
-	h.ids[run.Manifest.ID], h.started = position, append(h.started, history.When(&run.Manifest))
+func (h *historyIndex) add(run *store.Run, runs int) {
+	position := len(h.machines)
+	h.ids[run.Manifest.ID], h.machines = position, append(h.machines, machineOf(&run.Manifest))
 	for i := range run.Records {
 		r := &run.Records[i]
 		if !r.OK() || r.IsTimeline() {
-			continue
-		}
-		level := stats.Median(r.Values.Present())
-		if !(level > 0) {
 			continue
 		}
 		key := seriesKey{cell: r.CellKey(), unit: r.Unit}
 		if len(run.Manifest.Targets) > 1 {
 			key.target = r.Target
 		}
-		s := h.series[key]
-		if s == nil {
-			s = new(decide.Past)
-			h.series[key] = s
+		if h.levels[key] == nil {
+			h.levels[key] = slices.Repeat([]float64{math.NaN()}, runs)
 		}
-		s.Add(position, math.Log(level))
+		if level := central.Value(r); level > 0 {
+			h.levels[key][position] = math.Log(level)
+		}
 	}
 }
 
-// before counts the runs that precede a candidate. All precede one that is not stored.
-func (h *historyIndex) before(candidate *store.Run) int {
-	if position, found := h.ids[candidate.Manifest.ID]; found {
-		return position
-	}
-	if candidate.Dir == "" {
-		return len(h.started)
-	}
-	count, _ := slices.BinarySearchFunc(h.started, history.When(&candidate.Manifest).Add(1), time.Time.Compare)
-	return count
-}
+func machineOf(m *schemas.Manifest) string { return cmp.Or(m.Host().CPU, m.Machine) }
 
-// through counts the runs up to a baseline, itself included. It is zero for one
-// that has no place before the end: a file, or a run later than the candidate.
-func (h *historyIndex) through(baseline *store.Run, end int) int {
-	count := h.before(baseline)
-	if _, found := h.ids[baseline.Manifest.ID]; found {
-		count++
-	} else if baseline.Dir == "" {
-		return 0
-	}
-	if count > end {
-		return 0
-	}
-	return count
-}
-
-// records returns what the history says of each cell of a crowd, or nil where it has no say.
-func (c *comparison) records(decider *decide.Decider, crowd []*trial, evidence []*decide.Evidence) []*decide.Record {
-	if first := crowd[0]; c.options.History == nil || first.Paired || !first.Logarithmic() {
-		return nil
+// past returns what the history holds of some like cells.
+func (c *comparison) past(group []*trial) decide.History {
+	if first := group[0]; c.options.History == nil || first.Paired || !first.Logarithmic() {
+		return decide.History{}
 	}
 	h := c.options.History.index()
-	end := h.before(c.candidate)
+	end, through := len(h.machines), c.options.History.Through
+	if position, found := h.ids[c.candidate.Manifest.ID]; found {
+		end = position
+	}
+	if position, found := h.ids[c.baseline.Manifest.ID]; found {
+		through = position + 1
+	}
 	if end < decide.FewestRuns {
-		return nil
+		return decide.History{}
 	}
-	pasts := make([]decide.Past, len(crowd))
-	for i, t := range crowd {
-		r := c.pairs[t.cell].baseline
-		s := h.series[seriesKey{r.Target, r.CellKey(), r.Unit}]
-		if s == nil {
-			s = h.series[seriesKey{"", r.CellKey(), r.Unit}]
-		}
-		if s != nil {
-			pasts[i] = s.Before(end)
-		}
+	start := max(end-decide.MostRuns, 0)
+	past := decide.History{Machines: h.machines[start:end], From: machineOf(&c.baseline.Manifest), To: machineOf(&c.candidate.Manifest)}
+	if through > start && through <= end {
+		past.Through = through - start
 	}
-	return decider.Records(evidence, pasts, h.through(c.baseline, end), end)
+	for _, t := range group {
+		r := c.pairs[t.index].baseline
+		levels := h.levels[seriesKey{r.Target, r.CellKey(), r.Unit}]
+		if levels == nil {
+			levels = h.levels[seriesKey{"", r.CellKey(), r.Unit}]
+		}
+		if levels != nil {
+			levels = slices.Clone(levels[start:end])
+		}
+		past.Levels = append(past.Levels, levels)
+	}
+	return past
 }

@@ -23,6 +23,20 @@ func (p pair) record() *schemas.Record {
 	return p.baseline
 }
 
+// shareDirection lets a side that does not know which way is better take the other's word.
+func (p *pair) shareDirection() {
+	if !p.measured() || p.baseline.Better == p.candidate.Better {
+		return
+	}
+	before, after := *p.baseline, *p.candidate
+	if before.Better == schemas.Neither {
+		before.Better = after.Better
+	} else if after.Better == schemas.Neither {
+		after.Better = before.Better
+	}
+	p.baseline, p.candidate = &before, &after
+}
+
 type caseKey struct{ suite, name string }
 
 func caseOf(r *schemas.Record) caseKey { return caseKey{r.Suite, r.Case} }
@@ -36,6 +50,7 @@ func (c *comparison) match() {
 	}
 	positions := map[caseKey]int32{}
 	for i := range c.pairs {
+		c.pairs[i].shareDirection()
 		key := caseOf(c.pairs[i].record())
 		position, seen := positions[key]
 		if !seen {

@@ -3,144 +3,146 @@ package compare
 import (
 	"fmt"
 	"math"
-	"slices"
+	"strings"
 
 	"benchpub/internal/decide"
-	"benchpub/internal/stats"
+	"benchpub/internal/units"
 	"benchpub/schemas"
 )
 
-// crowdKey groups the cells whose noise is alike.
-type crowdKey struct {
-	matchup                           int32
-	suite, metric                     string
-	paired, persistent, exact, single bool
+// trial is a cell that has noise, and awaits what the others say of it.
+type trial struct {
+	index int
+	decide.Cell
+}
+
+// likeness groups the cells whose noise is alike.
+type likeness struct {
+	matchup             int32
+	suite, metric, unit string
+	paired, single      bool
 }
 
 // decide gives each trial its verdict, in the light of the others and of the history.
 func (c *comparison) decide(decider *decide.Decider, trials []trial) {
+	all := make([]*decide.Cell, 0, len(trials))
+	for _, group := range c.groups(trials) {
+		first := len(all)
+		for _, t := range group {
+			all = append(all, &t.Cell)
+		}
+		decider.Learn(all[first:], c.OtherCPU, c.past(group))
+	}
+	decider.Test(all)
 	for i := range trials {
-		if !c.Cells[trials[i].cell].Context {
-			decider.Cells++
-		}
-	}
-	var unguarded int
-	var shifted []string
-	for _, crowd := range c.crowds(trials) {
-		evidence := make([]*decide.Evidence, len(crowd))
-		for i, t := range crowd {
-			evidence[i] = &t.Evidence
-		}
-		var shared decide.Noise
-		if first := crowd[0]; first.Logarithmic() && !first.Single {
-			shared = decider.Crowd(evidence, c.typicalBudget(crowd))
-		}
-		records := c.records(decider, crowd, evidence)
-		for i, t := range crowd {
-			cell, noise := &c.Cells[t.cell], shared
-			if records != nil {
-				noise.Record = records[i]
-			}
-			decision := decider.Decide(&t.Evidence, c.budgets.For(c.pairs[t.cell].candidate), noise)
-			record(cell, &t.Evidence, decision)
-			if cell.Effect == schemas.VerdictRegressed && decision.Method == schemas.MethodUnpaired && !t.Exact {
-				if len(crowd) < decide.FewestCells {
-					unguarded++
-				} else if shared.Corroborated && !slices.Contains(shifted, cell.Metric) {
-					shifted = append(shifted, cell.Metric)
-				}
-			}
-		}
-	}
-	if len(shifted) > 0 {
-		c.warn("most cells of %s moved together, which a slower machine would also explain; interleaving the two (benchpub collect) or a stored history would tell", someOf(shifted))
-	}
-	if unguarded > 0 {
-		c.warn("the sides were measured apart, with too few cells and no stored history to show how far such runs drift")
+		c.record(&trials[i], decider.Decide(&trials[i].Cell))
 	}
 }
 
-func (c *comparison) typicalBudget(crowd []*trial) float64 {
-	budgets := make([]float64, len(crowd))
-	for i, t := range crowd {
-		budgets[i] = c.Cells[t.cell].BudgetPct
-	}
-	return stats.Median(budgets)
-}
-
-// crowds groups like cells. One that is not judged by its ratio has no like.
-func (c *comparison) crowds(trials []trial) [][]*trial {
-	keyOf := func(t *trial) crowdKey {
-		cell := &c.Cells[t.cell]
-		return crowdKey{c.pairs[t.cell].matchup, cell.Suite, cell.Metric, t.Paired, t.Persistent, t.Exact, t.Single}
-	}
-	sizes := map[crowdKey]int{}
+// groups gathers like cells. One that is not judged by its ratio has no like.
+func (c *comparison) groups(trials []trial) [][]*trial {
+	var groups [][]*trial
+	index := map[likeness]int{}
 	for i := range trials {
-		sizes[keyOf(&trials[i])]++
-	}
-	var crowds [][]*trial
-	index := map[crowdKey]int{}
-	for i := range trials {
-		t := &trials[i]
+		t, cell := &trials[i], &c.Cells[trials[i].index]
 		if !t.Logarithmic() {
-			crowds = append(crowds, []*trial{t})
+			groups = append(groups, []*trial{t})
 			continue
 		}
-		key := keyOf(t)
+		key := likeness{c.pairs[t.index].matchup, cell.Suite, cell.Metric, cell.Unit, t.Paired, t.Single}
 		at, found := index[key]
 		if !found {
-			at, index[key] = len(crowds), len(crowds)
-			crowds = append(crowds, make([]*trial, 0, sizes[key]))
+			at, index[key] = len(groups), len(groups)
+			groups = append(groups, nil)
 		}
-		crowds[at] = append(crowds[at], t)
+		groups[at] = append(groups[at], t)
 	}
-	return crowds
+	return groups
 }
 
 // record writes a decision into its cell.
-func record(cell *schemas.Cell, e *decide.Evidence, d decide.Decision) {
-	cell.Method = d.Method
-	if !math.IsNaN(d.Low) && cell.DeltaPct != nil {
-		if low, high := deltaPct(e.Baseline, d.Low), deltaPct(e.Baseline, d.High); low != nil && high != nil {
-			cell.DeltaLowPct, cell.DeltaHighPct = low, high
-			*low, *high = min(*low, *cell.DeltaPct), max(*high, *cell.DeltaPct)
-		}
+func (c *comparison) record(t *trial, d decide.Decision) {
+	cell := &c.Cells[t.index]
+	cell.Method, cell.DeltaPct = d.Method, finite(t.Percent(t.Change))
+	cell.SensitivityPct = finite(math.Abs(t.Percent(d.Sensitivity)))
+	if math.IsInf(d.Sensitivity, 0) {
+		cell.SensitivityPct = nil
 	}
-	if d.InPoints {
-		if cell.Guard == nil {
-			cell.Guard = new(schemas.Guard)
-		}
-		if cell.Guard.Points = new(100 * d.Allowed); e.Baseline != 0 {
-			cell.BudgetPct = min(100*d.Allowed/e.Baseline, math.MaxFloat32)
-		}
+	if low, high := t.Percent(d.Low), t.Percent(d.High); isFinite(high-low) && (t.Exact || d.Method != schemas.MethodBudget) {
+		cell.DeltaLowPct, cell.DeltaHighPct = &low, &high
 	}
-	switch d.Verdict {
-	case schemas.CellRegressed:
+	switch {
+	case d.Verdict == schemas.CellRegressed:
 		settle(cell, d.Verdict, schemas.VerdictRegressed, "")
-	case schemas.CellInconclusive:
-		settle(cell, d.Verdict, schemas.VerdictAdvisory, remedy(e, d))
+	case d.Look:
+		settle(cell, d.Verdict, schemas.VerdictAdvisory, c.remedy(t, d))
+	case d.Verdict == schemas.CellInconclusive:
+		settle(cell, d.Verdict, "", c.remedy(t, d))
 	default:
 		settle(cell, d.Verdict, "", "")
 	}
+	cell.ReasonCode = d.Need
 }
 
-func remedy(e *decide.Evidence, d decide.Decision) string {
-	switch d.Need {
-	case decide.NeedRepeats:
-		return "one value a side shows no noise; repeated rounds, a stored history or a thresholds file would decide it"
-	case decide.NeedInterleaving:
-		if min(math.Abs(d.Low-e.Baseline), math.Abs(d.High-e.Baseline)) > d.Allowed && (d.Low-e.Baseline)*(d.High-e.Baseline) > 0 {
-			return "beyond its budget, but drift between separate runs can now and then do that; interleaved rounds (benchpub collect) would decide it"
-		}
-		return "within the drift between separate runs; interleaved rounds (benchpub collect) would decide it"
-	case decide.NeedRestarts:
-		return "within the bias of one server process; rounds on restarted servers would decide it"
-	case decide.NeedOtherBaseline:
-		return "the baseline is far from its own history; measuring it again would decide it"
-	case decide.NeedFinerClock:
-		return "its clock's step is too coarse for its budget; a finer clock would decide it"
-	case decide.NeedOtherBudget:
-		return "too near its budget for its noise; a quieter machine or another budget would decide it"
+func isFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
+
+// finite is absent for a figure that JSON cannot hold.
+func finite(x float64) *float64 {
+	if !isFinite(x) {
+		return nil
 	}
-	return fmt.Sprintf("about %d rounds, up from %d, would decide it", d.Rounds, e.Rounds)
+	return &x
+}
+
+// remedy names the flag or command that would decide a cell.
+func (c *comparison) remedy(t *trial, d decide.Decision) string {
+	switch d.Need {
+	case schemas.NeedsInterleaving:
+		return "separate runs can differ by this much; " + c.interleaver() + " would decide it"
+	case schemas.NeedsSameMachine:
+		return "the CPUs differ; " + c.interleaver() + " would decide it"
+	case schemas.NeedsNewBaseline:
+		return "the baseline is far from its own history; " + c.interleaver() + " would decide it"
+	case schemas.NeedsRestarts:
+		return "two processes of one server can differ by this much; a wider --budget, or rounds on restarted servers, would decide it"
+	case schemas.NeedsFinerClock:
+		return "its clock's step is too coarse for its budget; longer calls, or another clock as --gated-metric, would decide it"
+	case schemas.NeedsOtherBudget:
+		return "too near its budget for its noise; another --budget would decide it"
+	case schemas.ReasonSlowRounds:
+		return "some of the candidate's rounds are so slow that its mean has doubled; " + c.repeater(t, 4*int(t.Rounds)) + " would show whether they recur"
+	}
+	return fmt.Sprintf("%d rounds are too few; %s would decide it", t.Rounds, c.repeater(t, d.Rounds))
+}
+
+// interleaver names the command that measures these two sides in turn.
+func (c *comparison) interleaver() string {
+	switch {
+	case c.candidate.Manifest.Source == "" && len(c.candidate.Manifest.Cases) > 0 && !c.sameRun:
+		return "one benchpub collect " + c.candidate.Manifest.Suite + " with a --target for each side"
+	case c.sameRun:
+		return "measuring the sides in turn, in many rounds,"
+	}
+	return "benchpub check, which measures both sides in turn,"
+}
+
+// repeater says how to get more rounds.
+func (c *comparison) repeater(t *trial, rounds int) string {
+	switch {
+	case !t.Paired:
+		return c.interleaver()
+	case t.Adaptive:
+		return fmt.Sprintf("a longer --max-time, for about %d rounds,", rounds)
+	case c.candidate.Manifest.Source == "":
+		return fmt.Sprintf("--rounds %d", rounds)
+	}
+	return fmt.Sprintf("about %d rounds", rounds)
+}
+
+// sensitivity spells what the report could have seen, for its headline.
+func (c *comparison) sensitivity() string {
+	if c.SensitivityPct == nil || *c.SensitivityPct == 0 {
+		return ""
+	}
+	return "; a typical cell would have shown a slowdown of " + strings.TrimPrefix(units.FormatChange(*c.SensitivityPct), "+")
 }

@@ -22,6 +22,8 @@ func judgeOutcome(cell *schemas.Cell, p pair) {
 		settle(cell, schemas.CellFailed, regressed, explain("the candidate "+failure(p.candidate), p.candidate))
 	case is == skipped:
 		settle(cell, schemas.CellSkipped, "", explain("the candidate skipped it", p.candidate))
+	case is == unread:
+		refuse(cell, schemas.ReasonNotRecorded, "the gated metric was not recorded")
 	case is == invalid:
 		settle(cell, schemas.CellNotApplicable, advisory, explain("the candidate's measurement is invalid", p.candidate))
 	case was == skipped:
@@ -32,11 +34,21 @@ func judgeOutcome(cell *schemas.Cell, p pair) {
 		settle(cell, schemas.CellAdded, "", "only the candidate has it")
 	case was == wrong:
 		settle(cell, schemas.CellDiverged, advisory, explain("the baseline gave a wrong answer", p.baseline))
+	case was == unread:
+		refuse(cell, schemas.ReasonNotRecorded, "the gated metric was not recorded")
 	case was == invalid:
 		settle(cell, schemas.CellNotApplicable, advisory, explain("the baseline's measurement is invalid", p.baseline))
 	default:
 		settle(cell, schemas.CellNotApplicable, advisory, explain("the baseline "+failure(p.baseline), p.baseline))
 	}
+}
+
+// identical reports whether the cell went unmeasured because both sides run the same code.
+func (p pair) identical() bool {
+	same := func(r *schemas.Record) bool {
+		return r != nil && r.Extra != nil && r.Extra.Cause == schemas.CauseIdentical
+	}
+	return same(p.baseline) && same(p.candidate)
 }
 
 type outcome int
@@ -46,6 +58,7 @@ const (
 	measured
 	skipped
 	invalid
+	unread
 	failed
 	wrong
 )
@@ -60,6 +73,8 @@ func outcomeOf(r *schemas.Record) outcome {
 		return wrong
 	case r.Status == schemas.StatusSkipped || r.Status == schemas.StatusUnsupported:
 		return skipped
+	case r.Status == notRecorded:
+		return unread
 	case r.Status == schemas.StatusInvalid:
 		return invalid
 	}
@@ -95,6 +110,7 @@ func checkFailedCalls(cell *schemas.Cell, p pair) {
 		settle(cell, schemas.CellFailed, schemas.VerdictRegressed, reason)
 	case cell.Verdict != schemas.CellRegressed:
 		settle(cell, schemas.CellInconclusive, schemas.VerdictAdvisory, reason+"; measuring without failures would decide it")
+		cell.ReasonCode = schemas.ReasonFailedCalls
 	}
 }
 

@@ -61,7 +61,7 @@ func (c *comparison) inspectRuns() {
 		c.inspectMachines()
 	}
 	for _, m := range c.matchups {
-		if m.baseline != nil && m.candidate != nil {
+		if m.baseline != nil && m.candidate != nil && !c.rivals(m) {
 			c.inspectEngines(m.baseline, m.candidate)
 		}
 	}
@@ -104,15 +104,22 @@ func (c *comparison) inspectEnds() {
 
 func (c *comparison) inspectMachines() {
 	before, after := c.Baseline.Host, c.Candidate.Host
-	switch {
+	const meaning = ", so a timing counts only if it stands far out from the others, or the history knows both"
+	c.OtherCPU = true
+	switch machines := differ(c.Baseline.Machine, c.Candidate.Machine); {
 	case differ(before.CPU, after.CPU):
-		c.warn("the CPUs differ (%s, then %s), so a change may be the machine's", before.CPU, after.CPU)
+		c.warn("the CPUs differ (%s, then %s)"+meaning, before.CPU, after.CPU)
 	case differ(before.Arch, after.Arch):
-		c.warn("the architectures differ (%s, then %s), so a change may be the machine's", before.Arch, after.Arch)
-	case differ(before.Cores, after.Cores):
-		c.warn("the machines have %d and %d cores, so a change may be the machine's", before.Cores, after.Cores)
-	case differ(c.Baseline.Machine, c.Candidate.Machine):
-		c.warn("the machines differ (%s, then %s), so a change may be the machine's", c.Baseline.Machine, c.Candidate.Machine)
+		c.warn("the architectures differ (%s, then %s)"+meaning, before.Arch, after.Arch)
+	case machines && (before.CPU == "" || after.CPU == ""):
+		c.warn("the machines differ (%s, then %s)"+meaning, c.Baseline.Machine, c.Candidate.Machine)
+	default:
+		c.OtherCPU = false
+		if differ(before.Cores, after.Cores) {
+			c.warn("the machines have %d and %d cores, so a change may be the machine's", before.Cores, after.Cores)
+		} else if machines {
+			c.warn("the machines differ (%s, then %s), so a change may be the machine's", c.Baseline.Machine, c.Candidate.Machine)
+		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -33,6 +32,8 @@ type Board struct {
 	// Lead is how many times better the first entry is than the second, over the
 	// cells that both completed. It is zero where noise could explain that.
 	Lead float64
+	// LeadLow and LeadHigh bound that ratio, whether or not noise could explain it.
+	LeadLow, LeadHigh float64
 }
 
 // Entry is one target's place.
@@ -44,6 +45,8 @@ type Entry struct {
 	// Score is the geometric mean of the ratios to each cell's best figure: 1 is best at everything.
 	// It is zero for a target that completed nothing.
 	Score float64
+	// Low and High bound Score.
+	Low, High float64
 	// Completed counts the cells with a valid figure, and Best those where none is better.
 	Completed, Best int
 	Gaps            map[view.Outcome]int
@@ -174,7 +177,7 @@ func (b *Board) fill(t *view.Table, settings *schemas.Leaderboard) {
 	b.relateMemory()
 	for i := range b.Entries {
 		if b.Entries[i].Completed == 0 {
-			b.Entries[i].Score = 0
+			b.Entries[i].Score, b.Entries[i].Low, b.Entries[i].High = 0, 0, 0
 		}
 	}
 }
@@ -186,7 +189,7 @@ func ranks(settings *schemas.Leaderboard, record *schemas.Record) bool {
 }
 
 func isSpeed(cell *view.Cell) bool {
-	return cell.Unit == units.Seconds || strings.HasSuffix(cell.Unit, "/s")
+	return units.IsSpeed(cell.Unit)
 }
 
 // add charges each entry the logarithm of its ratio in one cell, and reports whether the figures could be ranked.

@@ -2,7 +2,6 @@ package rank
 
 import (
 	"math"
-	"slices"
 
 	"benchpub/internal/budget"
 	"benchpub/internal/decide"
@@ -11,23 +10,25 @@ import (
 	"benchpub/transform/view"
 )
 
-// unknownNoise is the margin, as the logarithm of a ratio, of a cell with one
-// value a side: about the most by which two runs of the same thing differ.
-const unknownNoise = 0.2
-
-// place numbers the sorted entries. One ties with the first of the rank above
-// it when noise could explain the gap between them.
+// place numbers the sorted entries, and bounds their scores. One shares the rank
+// of the first of the rank above it when noise could explain the gap between them.
 func (b *Board) place(cells []*view.Cell) {
-	var noise noiseMeter
 	leader := 0
 	for i := range b.Entries {
 		entry, first := &b.Entries[i], &b.Entries[leader]
-		if i > 0 && entry.Completed == first.Completed && math.Log(entry.Score/first.Score) <= noise.margin(cells, first.column, entry.column) {
+		if i > 0 && entry.Completed == first.Completed && math.Log(entry.Score/first.Score) <= margin(cells, first.column, entry.column) {
 			entry.Tied, first.Tied = true, true
 		} else {
 			leader = i
 		}
 		entry.Rank = leader + 1
+		// Two scores' intervals overlap just where noise could explain the gap, so each takes half the margin.
+		other := b.Entries[0].column
+		if i == 0 {
+			other = b.Entries[1].column
+		}
+		half := margin(cells, other, entry.column) / 2
+		entry.Low, entry.High = entry.Score*math.Exp(-half), entry.Score*math.Exp(half)
 	}
 }
 
@@ -36,24 +37,25 @@ func (b *Board) measureLead(cells []*view.Cell) {
 	first, second := b.Entries[0].column, b.Entries[1].column
 	sum, shared := 0.0, 0
 	for _, cell := range cells {
-		if ratios, _ := Ratios(cell); ratios[first] > 0 && ratios[second] > 0 {
+		if ratios, _ := Ratios(cell); ratios != nil && ratios[first] > 0 && ratios[second] > 0 {
 			sum, shared = sum+math.Log(ratios[second]/ratios[first]), shared+1
 		}
 	}
-	if mean := sum / float64(shared); shared > 0 && mean > new(noiseMeter).margin(cells, first, second) {
+	if shared == 0 {
+		return
+	}
+	mean, noise := sum/float64(shared), margin(cells, first, second)
+	b.LeadLow, b.LeadHigh = math.Exp(mean-noise), math.Exp(mean+noise)
+	if mean > noise {
 		b.Lead = math.Exp(mean)
 	}
 }
 
-type noiseMeter struct {
-	weigher decide.Weigher
-	decider decide.Decider
-}
-
-// margin bounds the error of the mean change between two targets. The cells'
-// errors would average out if they were independent, but a slow process or a
-// busy machine moves them together, so it is no less than a typical cell's.
-func (n *noiseMeter) margin(cells []*view.Cell, first, second int) float64 {
+// margin bounds the error of the mean change between two targets. The cells' errors would average out if they
+// were independent, but a slow process or a busy machine moves them together, so it is no less than a typical cell's.
+func margin(cells []*view.Cell, first, second int) float64 {
+	var weigher decide.Weigher
+	var decider decide.Decider
 	var margins []float64
 	squares := 0.0
 	for _, cell := range cells {
@@ -61,19 +63,18 @@ func (n *noiseMeter) margin(cells []*view.Cell, first, second int) float64 {
 		if a == nil || b == nil || !a.OK() || !b.OK() {
 			continue
 		}
-		evidence := n.weigher.Weigh(a, b, a.Run == b.Run)
-		decision := n.decider.Decide(&evidence, budget.Limits{Pct: budget.DefaultPct}, decide.Noise{})
-		margin := unknownNoise
-		if decision.Low == decision.High {
-			margin = sampling(a, b)
-		} else if decision.Low > 0 {
-			// The interval from two or three rounds is vast, yet they tell no less than one value does.
-			margin = min(math.Log(decision.High/decision.Low)/2, unknownNoise+scatter(a)+scatter(b))
+		c := decide.Cell{Evidence: weigher.Weigh(a, b, a.Run == b.Run)}
+		own := sampling(a, b)
+		if !c.Exact {
+			c.Limit(budget.Limits{Pct: budget.DefaultPct})
+			decider.Learn([]*decide.Cell{&c}, false, decide.History{})
+			decision := decider.Decide(&c)
+			own = (decision.High - decision.Low) / 2
 		}
-		margins, squares = append(margins, margin), squares+margin*margin
+		margins, squares = append(margins, own), squares+own*own
 	}
 	if len(margins) == 0 {
-		return unknownNoise
+		return 0
 	}
 	return max(math.Sqrt(squares)/float64(len(margins)), stats.Median(margins))
 }
@@ -86,13 +87,4 @@ func sampling(a, b *schemas.Record) float64 {
 		return 0
 	}
 	return 2 * math.Hypot(*x.High-*x.Low, *y.High-*y.Low) / (*x.Low + *x.High + *y.Low + *y.High)
-}
-
-// scatter is half the range of a record's rounds, as the logarithm of a ratio.
-func scatter(record *schemas.Record) float64 {
-	values := record.Values.Present()
-	if least := slices.Min(values); least > 0 {
-		return math.Log(slices.Max(values)/least) / 2
-	}
-	return math.Inf(1)
 }

@@ -97,5 +97,5 @@ func slowerByWelch(baseline, candidate []float64, budgetPct float64) bool {
 	meanB, sdB := stats.MeanStddev(candidate)
 	varA, varB := sdA*sdA/n, sdB*sdB/n
 	df := (varA + varB) * (varA + varB) / (varA*varA + varB*varB) * (n - 1)
-	return meanB > meanA*(1+budgetPct/100) && meanB-meanA > new(stats.Student).Critical(df, 0.025)*math.Sqrt(varA+varB)
+	return meanB > meanA*(1+budgetPct/100) && meanB-meanA > new(stats.Student).Tail(0.025).Critical(df)*math.Sqrt(varA+varB)
 }

@@ -8,61 +8,74 @@ import (
 
 	"benchpub/internal/budget"
 	"benchpub/internal/decide"
+	"benchpub/internal/stats"
 	"benchpub/internal/store"
 	"benchpub/internal/testkit/simulate"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
 )
 
-// design is a way of measuring, which gives one report.
+// design is a way of measuring, on a kind of machine.
 type design struct {
 	name      string
 	budgetPct float64
 	// cost is roughly the work of one cell, so that each design takes about as long.
 	cost    int
-	analyze func(m simulate.Machine, cells int, options compare.Options) (*schemas.Analysis, error)
+	machine simulate.Machine
+	rounds  int
+	// earlier counts the stored runs before the baseline, for a design of separate runs.
+	earlier          int
+	paired, adaptive bool
 }
 
-func interleaved(rounds int, adaptive bool) func(simulate.Machine, int, compare.Options) (*schemas.Analysis, error) {
-	return func(m simulate.Machine, cells int, options compare.Options) (*schemas.Analysis, error) {
-		budgets, err := budget.New(options.Judging, "")
-		if err != nil {
-			return nil, err
-		}
+func (d design) analyze(b *testing.B, m simulate.Machine, cells int) *schemas.Analysis {
+	options := compare.Options{Judging: schemas.Judging{BudgetPct: &d.budgetPct}}
+	if d.paired {
 		var judge *decide.Judge
-		if adaptive {
-			judge = &decide.Judge{Budgets: budgets}
+		if d.adaptive {
+			judge = &decide.Judge{Budgets: must[*budget.Budgets](b)(budget.New(options.Judging, ""))}
 		}
-		return compare.Targets(m.Interleaved(cells, rounds, judge), options)
+		return must[*schemas.Analysis](b)(compare.Targets(m.Interleaved(cells, d.rounds, judge), options))
 	}
+	var past []*store.Run
+	for i := range d.earlier + 1 {
+		past = append(past, m.Run(fmt.Sprint(i), cells, d.rounds, false))
+	}
+	options.History = compare.NewHistory(func() []*store.Run { return past })
+	return must[*schemas.Analysis](b)(compare.Runs(past[d.earlier], m.Run("candidate", cells, d.rounds, true), options))
 }
 
-func separate(rounds, earlierRuns int, drift simulate.Noise) func(simulate.Machine, int, compare.Options) (*schemas.Analysis, error) {
-	return func(m simulate.Machine, cells int, options compare.Options) (*schemas.Analysis, error) {
-		if m.Drift = drift; drift != nil {
-			m.DriftSigma = 0.03
-		}
-		var past []*store.Run
-		for i := range earlierRuns + 1 {
-			past = append(past, m.Run(fmt.Sprint(i), cells, rounds, false))
-		}
-		options.History = compare.NewHistory(func() []*store.Run { return past })
-		return compare.Runs(past[earlierRuns], m.Run("candidate", cells, rounds, true), options)
-	}
+func (d design) on(noise simulate.Noise, seed uint64) simulate.Machine {
+	m := d.machine
+	m.Rand, m.Noise, m.Sigma = simulate.Seeded(seed), noise, 0.05
+	return m
 }
 
-// The budgets are small beside the noise of 5%, so that they hide no error of the statistics.
+// Most budgets are small beside the noise of 5%, so that they hide no error of the statistics.
 func designs() []design {
+	drifting := func(drift simulate.Noise, speed float64) simulate.Machine {
+		return simulate.Machine{Drift: drift, DriftSigma: 0.03, Speed: speed}
+	}
+	correlated, pool := simulate.Machine{Correlation: 0.5}, drifting(simulate.Normal, 0.05)
+	pool.Pool = true
 	return []design{
-		{"paired-6", 2, 1, interleaved(6, false)},
-		{"paired-30", 2, 2, interleaved(30, false)},
-		{"adaptive-100", 2, 20, interleaved(100, true)},
-		{"separate-3", 2, 1, separate(3, 0, nil)},
-		{"separate-10", 2, 1, separate(10, 0, nil)},
-		{"drift-10", 10, 1, separate(10, 0, simulate.Normal)},
-		{"heavy-drift-10", 10, 1, separate(10, 0, simulate.Heavy)},
-		{"history-8", 2, 4, separate(1, 8, simulate.Normal)},
-		{"history-40", 2, 15, separate(1, 40, simulate.Heavy)},
+		{name: "paired-6", budgetPct: 2, cost: 1, rounds: 6, paired: true},
+		{name: "paired-30", budgetPct: 2, cost: 2, rounds: 30, paired: true},
+		{name: "adaptive", budgetPct: 10, cost: 5, rounds: 400, paired: true, adaptive: true},
+		{name: "correlated-6", budgetPct: 2, cost: 1, rounds: 6, paired: true, machine: correlated},
+		{name: "correlated-30", budgetPct: 2, cost: 2, rounds: 30, paired: true, machine: correlated},
+		{name: "correlated-adaptive", budgetPct: 10, cost: 5, rounds: 400, paired: true, adaptive: true, machine: correlated},
+		{name: "separate-3", budgetPct: 2, cost: 1, rounds: 3},
+		{name: "separate-10", budgetPct: 2, cost: 1, rounds: 10},
+		{name: "drift", budgetPct: 10, cost: 1, rounds: 10, machine: drifting(simulate.Normal, 0.01)},
+		{name: "heavy-drift", budgetPct: 10, cost: 1, rounds: 10, machine: drifting(simulate.Heavy, 0.01)},
+		{name: "machine-5%", budgetPct: 10, cost: 1, rounds: 10, machine: simulate.Machine{Speed: 0.05}},
+		{name: "machine-10%", budgetPct: 10, cost: 1, rounds: 10, machine: simulate.Machine{Speed: 0.1}},
+		{name: "two-cpus", budgetPct: 10, cost: 1, rounds: 10, machine: pool},
+		{name: "history-8", budgetPct: 2, cost: 4, rounds: 1, earlier: 8, machine: drifting(simulate.Normal, 0.01)},
+		{name: "history-40", budgetPct: 2, cost: 10, rounds: 1, earlier: 40, machine: drifting(simulate.Heavy, 0.01)},
+		{name: "history-machine-10%", budgetPct: 10, cost: 15, rounds: 5, earlier: 40, machine: drifting(simulate.Normal, 0.1)},
+		{name: "history-two-cpus", budgetPct: 10, cost: 15, rounds: 5, earlier: 40, machine: pool},
 	}
 }
 
@@ -90,57 +103,72 @@ func must[T any](b *testing.B) func(T, error) T {
 	}
 }
 
-// BenchmarkVerdictSimulated reports, for unchanged code, the share of reports
-// that regress and of intervals that hold zero. More iterations add more reports.
+// BenchmarkVerdictSimulated holds each design to the promise. Of unchanged code, it reports the share of reports that regress, of
+// those that pass, and of intervals that hold zero; of code that is worse by half the budget in every cell, the share that regress.
+// More iterations add more reports.
 func BenchmarkVerdictSimulated(b *testing.B) {
 	for _, d := range designs() {
 		for _, name := range []string{"normal", "heavy", "spiky", "tied"} {
-			b.Run(d.name+"/"+name, func(b *testing.B) { studyUnchanged(b, d, noises()[name]) })
+			b.Run(d.name+"/"+name, func(b *testing.B) { studyPromise(b, d, noises()[name]) })
 		}
 	}
 }
 
-func studyUnchanged(b *testing.B, d design, noise simulate.Noise) {
-	m := simulate.Machine{Rand: simulate.Seeded(1), Noise: noise, Sigma: 0.05}
-	options := compare.Options{Judging: schemas.Judging{BudgetPct: &d.budgetPct}}
-	sizes := []struct{ cells, reports int }{{1, 1000}, {10, 400}, {100, 100}, {1000, 20}, {10_000, 2}}
-	alarms := make([]rate, len(sizes))
-	var all, covered rate
+func studyPromise(b *testing.B, d design, noise simulate.Noise) {
+	unchanged, half := d.on(noise, 1), d.on(noise, 2)
+	half.Factor = func(int) float64 { return 1 + d.budgetPct/200 }
+	sizes := []struct{ cells, reports int }{{1, 600}, {3, 400}, {10, 400}, {100, 100}, {1000, 10}, {10_000, 1}}
+	bySize := make([]rate, len(sizes))
+	var alarms, halfAlarms, passes, covered rate
 	for b.Loop() {
 		for i, size := range sizes {
-			for range max(size.reports/d.cost, 1) {
-				analysis := must[*schemas.Analysis](b)(d.analyze(m, size.cells, options))
-				alarms[i].add(analysis.Verdict == schemas.VerdictRegressed)
-				all.add(analysis.Verdict == schemas.VerdictRegressed)
-				for _, cell := range analysis.Cells[:min(size.cells, 100)] {
-					covered.add(*cell.DeltaLowPct <= 0 && *cell.DeltaHighPct >= 0)
+			for range size.reports / d.cost {
+				analysis := d.analyze(b, unchanged, size.cells)
+				alarms.add(analysis.Verdict == schemas.VerdictRegressed)
+				passes.add(analysis.Verdict == schemas.VerdictPass)
+				for _, cell := range analysis.Cells[:min(size.cells, 10)] {
+					covered.add(cell.DeltaLowPct == nil || *cell.DeltaLowPct <= 0 && *cell.DeltaHighPct >= 0)
 				}
+				alarm := d.analyze(b, half, size.cells).Verdict == schemas.VerdictRegressed
+				halfAlarms.add(alarm)
+				bySize[i].add(alarm)
 			}
 		}
 	}
-	b.Logf("regressed of all reports, at 1, 10, 100, 1,000 and 10,000 cells: %v", alarms)
-	b.ReportMetric(all.pct(), "regressed-%")
+	b.Logf("at half the budget, regressed of all reports of 1, 3, 10, 100, 1,000 and 10,000 cells: %v", bySize)
+	b.ReportMetric(alarms.pct(), "regressed-%")
+	b.ReportMetric(halfAlarms.pct(), "half-regressed-%")
+	b.ReportMetric(passes.pct(), "pass-%")
 	b.ReportMetric(covered.pct(), "covered-%")
 }
 
-// BenchmarkVerdictPower reports how often a slowdown of one cell in a hundred is found, under heavy tails.
+// BenchmarkVerdictPower slows one cell in twenty, under heavy tails. It reports how often that is found
+// at twice the budget and at the sensitivity that an unchanged report gave the cell, and the median of the latter.
 func BenchmarkVerdictPower(b *testing.B) {
+	const cells = 20
 	for _, d := range designs() {
 		b.Run(d.name, func(b *testing.B) {
-			factors := []float64{1.1, 1.25, 1.5, 2, 3}
-			found := make([]rate, len(factors))
-			m := simulate.Machine{Rand: simulate.Seeded(2), Noise: simulate.Heavy, Sigma: 0.05}
+			var twice, claimed rate
+			var sensitivities, rounds []float64
+			m := d.on(simulate.Heavy, 3)
 			for b.Loop() {
-				for trial := range len(factors) * max(40/d.cost, 4) {
-					size, slowed := trial%len(factors), m.IntN(100)
-					m.Factor = func(cell int) float64 { return map[bool]float64{true: factors[size], false: 1}[cell == slowed] }
-					analysis := must[*schemas.Analysis](b)(d.analyze(m, 100, compare.Options{Judging: schemas.Judging{BudgetPct: &d.budgetPct}}))
-					found[size].add(analysis.Cells[slowed].Verdict == schemas.CellRegressed)
+				for range 400 / d.cost {
+					slowed := m.IntN(cells)
+					by := func(pct float64) schemas.Cell {
+						m.Factor = func(cell int) float64 { return 1 + map[bool]float64{true: pct / 100}[cell == slowed] }
+						return d.analyze(b, m, cells).Cells[slowed]
+					}
+					twice.add(by(2*d.budgetPct).Verdict == schemas.CellRegressed)
+					if cell := by(0); cell.SensitivityPct != nil {
+						claimed.add(by(*cell.SensitivityPct).Verdict == schemas.CellRegressed)
+						sensitivities, rounds = append(sensitivities, *cell.SensitivityPct), append(rounds, float64(cell.CandidateSpread.Rounds))
+					}
 				}
 			}
-			for size, factor := range factors {
-				b.ReportMetric(found[size].pct(), fmt.Sprintf("found-x%g-%%", factor))
-			}
+			b.ReportMetric(twice.pct(), "twice-budget-found-%")
+			b.ReportMetric(claimed.pct(), "sensitivity-found-%")
+			b.ReportMetric(stats.Median(sensitivities), "sensitivity-%")
+			b.ReportMetric(stats.Median(rounds), "rounds")
 		})
 	}
 }

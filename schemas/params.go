@@ -79,7 +79,7 @@ func (ps Params) Get(name string) (Param, bool) {
 // Contains reports whether the set has every parameter of other, with the same value.
 func (ps Params) Contains(other Params) bool {
 	for _, want := range other {
-		if got, ok := ps.Get(want.Name); !ok || got.Text() != want.Text() {
+		if got, ok := ps.Get(want.Name); !ok || got != want && got.Text() != want.Text() {
 			return false
 		}
 	}
@@ -92,13 +92,20 @@ func (ps Params) search(name string) (int, bool) {
 
 // Key is equal for equal sets and for no others.
 func (ps Params) Key() string {
-	var key []byte
+	key, digits := make([]byte, 0, 256), make([]byte, 0, 32) // both stay on the stack
 	for _, p := range ps {
-		for _, part := range [...]string{p.Name, p.Text()} {
-			key = append(append(strconv.AppendInt(key, int64(len(part)), 10), ':'), part...)
+		key = appendSized(key, p.Name)
+		if number, isNumber := p.Value.(float64); isNumber {
+			key = appendSized(key, strconv.AppendFloat(digits, number, 'f', -1, 64))
+		} else {
+			key = appendSized(key, p.Text())
 		}
 	}
 	return string(key)
+}
+
+func appendSized[Text string | []byte](key []byte, text Text) []byte {
+	return append(append(strconv.AppendInt(key, int64(len(text)), 10), ':'), text...)
 }
 
 // String spells the set for people: "cache=cached concurrency=8".

@@ -5,6 +5,8 @@ import (
 	"sync"
 )
 
+const largeInput = 16 << 20
+
 // largeReads counts the large inputs being read, since the collector's setting is one for the process.
 var largeReads struct {
 	sync.Mutex
@@ -13,11 +15,8 @@ var largeReads struct {
 
 // limitGarbage has the collector run more often while a large input is read. Nearly all that a reader
 // keeps stays alive, so the usual allowance of as much again would double the peak.
-func limitGarbage(size int64) (restore func()) {
-	const large, percent = 16 << 20, 25
-	if size < large {
-		return func() {}
-	}
+func limitGarbage() (restore func()) {
+	const percent = 25
 	largeReads.Lock()
 	defer largeReads.Unlock()
 	largeReads.count++

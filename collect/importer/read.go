@@ -74,7 +74,9 @@ func read(in *draft.Input, peek func() io.Reader, options Options) (*Result, err
 	if err != nil {
 		return nil, in.Wrap(err)
 	}
-	defer limitGarbage(in.Size)()
+	if in.Size == 0 || in.Size > largeInput { // a folder or a stream may be of any size
+		defer limitGarbage()()
+	}
 	if err := f.read(in); err != nil {
 		return nil, err
 	}

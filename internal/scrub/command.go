@@ -31,9 +31,10 @@ func Command(line string) string {
 // words goes through a line's shell words. The first is a program, unless the line is the inside of quotes.
 func words(line string, expectProgram bool) string {
 	previous := ""
-	return shellWord().ReplaceAllStringFunc(line, func(word string) string {
+	return replaceWords(line, func(word string) string {
 		isProgram, before := expectProgram, previous
-		isVariable := variableForm().MatchString(word[:max(strings.IndexByte(word, '='), 0)])
+		name, _, isAssignment := strings.Cut(word, "=")
+		isVariable := isAssignment && variableForm().MatchString(name)
 		expectProgram = word == "|" || word == "&&" || word == "||" || word == ";" || isProgram && isVariable
 		previous = word
 		switch {
@@ -46,9 +47,23 @@ func words(line string, expectProgram bool) string {
 	})
 }
 
+// replaceWords spares most lines the cost of the expression.
+func replaceWords(line string, replace func(word string) string) string {
+	if strings.ContainsAny(line, "\\\"'\t\n\f\r") {
+		return shellWord().ReplaceAllStringFunc(line, replace)
+	}
+	parts := strings.Split(line, " ")
+	for i, word := range parts {
+		if word != "" {
+			parts[i] = replace(word)
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 // takesSecret reports whether the word before says that value is a user, a password or a host.
 func takesSecret(before, value string) bool {
-	if isPunctuation(value) || smallNumber().MatchString(value) {
+	if isPunctuation(value) || len(value) <= 2 && smallNumber().MatchString(value) {
 		return false
 	}
 	if loginOptions()[before] {
@@ -70,7 +85,8 @@ func program(word string) string {
 }
 
 func argument(word string) string {
-	if isPunctuation(word) || standInForm().MatchString(word) || repeatForm().MatchString(word) {
+	if isPunctuation(word) || strings.ContainsAny(word[:1], "[$*") && standInForm().MatchString(word) ||
+		word[0] == '#' && repeatForm().MatchString(word) {
 		return word
 	}
 	if redirect := redirectForm().FindString(word); redirect != "" {
@@ -106,10 +122,10 @@ func argument(word string) string {
 }
 
 func isOption(word string) bool {
-	if optionForm().MatchString(word) {
+	name, found := strings.CutPrefix(word, "-")
+	if found && optionForm().MatchString(word) {
 		return true
 	}
-	name, found := strings.CutPrefix(word, "-")
 	return found && !looksRandom(name) && isOrdinary(strings.ReplaceAll(strings.TrimPrefix(name, "-"), ".", "-"))
 }
 

@@ -84,13 +84,19 @@ func hasStem(word string) bool {
 
 // isCamelCase reports whether text is known words run together, as NullPointerException is.
 func isCamelCase(text string) bool {
+	if !strings.ContainsFunc(text, unicode.IsUpper) {
+		return false
+	}
 	parts := wordParts().FindAllString(text, -1)
 	return len(parts) > 1 && strings.Join(parts, "") == text && !slices.ContainsFunc(parts, func(part string) bool { return !isWord(part) })
 }
 
 // isOrdinary reports whether text is a word, a number, or a few of those joined by hyphens or underscores.
 func isOrdinary(text string) bool {
-	if kept[text] || isWord(text) || numberForm().MatchString(text) || versionForm().MatchString(text) || durationForm().MatchString(text) {
+	if kept[text] || isWord(text) || numberForm().MatchString(text) {
+		return true
+	}
+	if strings.ContainsAny(text, ".m") && (versionForm().MatchString(text) || durationForm().MatchString(text)) {
 		return true
 	}
 	// People build passwords from such words: my-secret, TestToken.

@@ -1,6 +1,7 @@
 package scrub
 
 import (
+	"slices"
 	"strings"
 
 	"benchpub/schemas"
@@ -34,9 +35,17 @@ func Reason(r *schemas.Record) string {
 }
 
 // paramCleaner cleans each parameter once, however many records share it.
-type paramCleaner struct{ cleaned map[schemas.Param]string }
+type paramCleaner struct {
+	cleaned map[schemas.Param]string
+	// harmless is the latest set that needed no change. The records of one case come together.
+	harmless schemas.Params
+}
 
 func (c *paramCleaner) clean(r *schemas.Record) {
+	if slices.Equal(r.Params, c.harmless) {
+		return
+	}
+	c.harmless = r.Params
 	for _, p := range r.Params {
 		if _, isSwitch := p.Value.(bool); isSwitch {
 			continue
@@ -45,7 +54,7 @@ func (c *paramCleaner) clean(r *schemas.Record) {
 		if replacement == "" {
 			continue
 		}
-		r.Params = r.Params.With(p.Name, replacement)
+		r.Params, c.harmless = r.Params.With(p.Name, replacement), nil
 		// Some tools repeat a parameter's value in the benchmark's name.
 		if value := p.Text(); !isOrdinary(value) {
 			r.Case = strings.ReplaceAll(r.Case, value, replacement)
@@ -62,7 +71,8 @@ func (c *paramCleaner) replacement(p schemas.Param) string {
 	if replacement = Value(p.Name, p.Text()); replacement == p.Text() {
 		replacement = ""
 	}
-	if c.cleaned == nil {
+	const most = 1 << 12
+	if c.cleaned == nil || len(c.cleaned) == most {
 		c.cleaned = map[schemas.Param]string{}
 	}
 	c.cleaned[p] = replacement

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 var secretWords = lazySet(`password passwords passwd passphrase pw pwd secret secrets token apikey accesskey secretkey credential credentials
@@ -16,6 +17,9 @@ var secretWords = lazySet(`password passwords passwd passphrase pw pwd secret se
 var keyOwners = lazySet("api access private secret auth signing encryption license licence master")
 
 func nameWords(name string) []string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsUpper(r) }) {
+		return strings.FieldsFunc(name, func(r rune) bool { return !isAlphanumeric(r) }) // the same, without the expression's cost
+	}
 	words := wordParts().FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)

@@ -110,9 +110,7 @@ func (c Case) Record(m Metric, rounds ...float64) schemas.Record {
 
 // Add stores a metric's rounds with whatever else is known of them. With no number, the record is invalid.
 func (c Case) Add(m Metric, detail *schemas.Detail, rounds ...float64) {
-	record := c.Record(m, rounds...)
-	record.Extra = detail
-	c.Run.Add(record)
+	c.Run.add(c.Record(m), detail, rounds)
 }
 
 // Optional stores one round of a metric that a file need not have.

@@ -9,36 +9,53 @@ import (
 	"benchpub/schemas"
 )
 
-// index finds a run's record by its target and cell. It holds only hashes, since a
-// map by name takes as much memory as the records themselves.
+// index finds a run's record by its target and cell. It is a hash table with linear probing,
+// since a map by name takes as much memory as the records themselves.
 type index struct {
-	// positions has a cell under the first free number from its hash.
-	positions map[uint32]int32
-	key       []byte
+	// slots are a power of two in number, and at most half full.
+	slots []slot
+	count int
+	key   []byte
 	// paramsKey spells params, which the records of one case share.
 	params    schemas.Params
 	paramsKey []byte
 }
 
-// find returns the position of the record with the same target and cell. If there is
-// none it returns -1, and the slot at which to enter the record.
-func (x *index) find(records []schemas.Record, r *schemas.Record) (position int, slot uint32) {
-	for slot = x.hash(r); ; slot++ {
-		at, taken := x.positions[slot]
-		if !taken {
-			return -1, slot
-		}
-		if sameCell(&records[at], r) {
-			return int(at), slot
+// slot has a record's position plus one, or zero.
+type slot struct{ hash, record uint32 }
+
+// find returns the position of the record with the same target and cell, or -1, and the hash under which to enter it.
+func (x *index) find(records []schemas.Record, r *schemas.Record) (position int, hash uint32) {
+	hash = x.hash(r)
+	mask := uint32(len(x.slots) - 1)
+	for at := hash; x.count > 0 && x.slots[at&mask].record > 0; at++ {
+		if s := x.slots[at&mask]; s.hash == hash && sameCell(&records[s.record-1], r) {
+			return int(s.record - 1), hash
 		}
 	}
+	return -1, hash
 }
 
-func (x *index) enter(slot uint32, position int) {
-	if x.positions == nil {
-		x.positions = map[uint32]int32{}
+func (x *index) enter(hash uint32, position int) {
+	x.count++
+	if 2*x.count > len(x.slots) {
+		full := x.slots
+		x.slots = make([]slot, max(2*len(full), 16))
+		for _, s := range full {
+			if s.record > 0 {
+				x.place(s)
+			}
+		}
 	}
-	x.positions[slot] = int32(position)
+	x.place(slot{hash, uint32(position + 1)})
+}
+
+func (x *index) place(s slot) {
+	at, mask := s.hash, uint32(len(x.slots)-1)
+	for x.slots[at&mask].record > 0 {
+		at++
+	}
+	x.slots[at&mask] = s
 }
 
 func (x *index) hash(r *schemas.Record) uint32 {

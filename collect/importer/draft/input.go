@@ -31,6 +31,9 @@ type Input struct {
 // Track returns the file's bytes, and notes how far they have been read.
 func (in *Input) Track(file io.Reader) io.Reader { return tracker{file, &in.offset} }
 
+// Progress notes that a reader has come to the given one of so many like parts of a document.
+func (in *Input) Progress(part, parts int) { in.offset = in.Size * int64(part+1) / int64(parts) }
+
 type tracker struct {
 	io.Reader
 	offset *int64

@@ -19,25 +19,30 @@ import (
 	"benchpub/schemas"
 )
 
-// JSON decodes the whole input into a value, ignoring members that it lacks.
+// JSON decodes the whole input into a value, ignoring members that it lacks. It may be called again, for a second pass.
 func (in *Input) JSON(into any) error {
-	data, err := in.Document()
-	if err != nil {
-		return err
+	if in.document == nil {
+		data, err := in.Document()
+		if err != nil {
+			return err
+		}
+		if err := schemas.CheckDepth(data); err != nil {
+			return fmt.Errorf("%s:1: %w", in.Name, err)
+		}
+		in.document = NullNonFinite(data)
 	}
-	in.document = NullNonFinite(data)
 	return decode(in.Name, 1, in.document, into)
 }
 
 // DecodeJSON decodes text that starts on the given line of a file, and says where a fault lies.
 func DecodeJSON(file string, line int, data []byte, into any) error {
+	if err := schemas.CheckDepth(data); err != nil {
+		return fmt.Errorf("%s:%d: %w", file, line, err)
+	}
 	return decode(file, line, NullNonFinite(data), into)
 }
 
 func decode(file string, line int, data []byte, into any) error {
-	if err := schemas.CheckDepth(data); err != nil {
-		return fmt.Errorf("%s:%d: %w", file, line, err)
-	}
 	if err := json.Unmarshal(data, into, jsontext.AllowInvalidUTF8(true)); err != nil {
 		return explain(file, line, data, err)
 	}
@@ -188,8 +193,8 @@ func Facts(object map[string]any, names ...string) map[string]string {
 
 // Scalar makes a parameter's value of text: a number where that spells the same, so that it can be an axis.
 func Scalar(text string) any {
-	if text == "" || !isDigit(text[len(text)-1]) || !isDigit(text[0]) && text[0] != '-' {
-		return text // spares ParseFloat building an error
+	if !mayBeNumber(text) {
+		return text
 	}
 	if x, err := strconv.ParseFloat(text, 64); err == nil && strconv.FormatFloat(x, 'f', -1, 64) == text {
 		return x
@@ -197,12 +202,31 @@ func Scalar(text string) any {
 	return text
 }
 
+// Value makes a parameter's value of any JSON value. It is the empty string for null.
+func Value(value any) any {
+	switch v := value.(type) {
+	case float64:
+		return value
+	case string:
+		if mayBeNumber(v) {
+			return Scalar(v)
+		}
+		return value
+	}
+	return Text(value)
+}
+
+// mayBeNumber spares ParseFloat building an error for most other text.
+func mayBeNumber(text string) bool {
+	return text != "" && isDigit(text[len(text)-1]) && (isDigit(text[0]) || text[0] == '-')
+}
+
 // Params makes a parameter set of a JSON object's members that are not null.
 func Params(object map[string]any) schemas.Params {
 	params := slices.Grow(schemas.Params(nil), len(object))
 	for _, name := range Keys(object) {
 		if value := object[name]; value != nil && name != "" {
-			params = append(params, schemas.Param{Name: name, Value: Scalar(Text(value))})
+			params = append(params, schemas.Param{Name: name, Value: Value(value)})
 		}
 	}
 	return params

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"benchpub/internal/store"
 	"benchpub/schemas"
@@ -33,6 +34,13 @@ type Run struct {
 // Add stores a record in its normal unit. A further record of the same target
 // and cell adds its values as further rounds.
 func (r *Run) Add(record schemas.Record) {
+	detail, values := record.Extra, record.Values
+	record.Extra, record.Values = nil, nil
+	r.add(record, detail, values)
+}
+
+// add copies the detail and values, so that they can stay on a reader's stack.
+func (r *Run) add(record schemas.Record, detail *schemas.Detail, values schemas.Values) {
 	if record.Case == "" {
 		if !r.nameless {
 			r.Faultf(0, "results that have no name were left out, since they cannot be told apart")
@@ -40,17 +48,44 @@ func (r *Run) Add(record schemas.Record) {
 		r.nameless = true
 		return
 	}
-	convert(&record)
-	position, slot := r.index.find(r.Records, &record)
+	convert(&record, detail, values)
+	position, hash := r.index.find(r.Records, &record)
 	if position >= 0 {
 		r.addRounds(&r.Records[position], &record)
 		return
 	}
-	r.index.enter(slot, len(r.Records))
+	r.index.enter(hash, len(r.Records))
 	if len(r.Records) == cap(r.Records) {
 		r.Expect(r.projectedRecords() - len(r.Records))
 	}
 	r.Records = append(r.Records, record)
+	r.shareText()
+}
+
+// shareText has the latest record share its names with those just before it, or own them.
+// A name that is part of a line would otherwise keep the whole line in memory.
+func (r *Run) shareText() {
+	const recent = 8
+	last := len(r.Records) - 1
+	record := &r.Records[last]
+	if last == 0 {
+		return
+	}
+	if before := &r.Records[last-1]; before.Case == record.Case {
+		record.Case = before.Case
+	} else {
+		record.Case = strings.Clone(record.Case)
+	}
+	for i := last - 1; i >= max(last-recent, 0); i-- {
+		before := &r.Records[i]
+		if slices.Equal(before.Params, record.Params) {
+			record.Params = before.Params
+		}
+		if before.Metric == record.Metric && before.Unit == record.Unit && before.Target == record.Target {
+			record.Metric, record.Unit, record.Target = before.Metric, before.Unit, before.Target
+			return
+		}
+	}
 }
 
 // Expect makes room for so many more records. Growing a slice step by step holds two copies of it at the last step.

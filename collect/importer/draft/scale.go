@@ -2,26 +2,24 @@ package draft
 
 import (
 	"math"
-	"slices"
 
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
 
-// convert brings every figure of a record to the stored unit, in slices of its own.
-func convert(record *schemas.Record) {
+// convert gives a record copies of its values and detail, in the stored unit.
+func convert(record *schemas.Record, detail *schemas.Detail, values schemas.Values) {
 	var factor float64
 	record.Unit, factor = units.Normalize(record.Unit)
-	record.Values = scaleAll(record.Values, factor)
-	if record.Values == nil {
-		record.Values = schemas.Values{}
-	}
-	if record.Extra == nil {
+	record.Values = scaleAll(values, factor)
+	if detail == nil {
 		return
 	}
-	d := new(*record.Extra)
+	d := new(*detail)
 	record.Extra = d
-	d.Samples, d.HistogramBounds = scaleAll(d.Samples, factor), scaleAll(d.HistogramBounds, factor)
+	if d.Samples != nil || d.HistogramBounds != nil {
+		d.Samples, d.HistogramBounds = scaleAll(d.Samples, factor), scaleAll(d.HistogramBounds, factor)
+	}
 	d.Stddev, d.Resolution = Scale(d.Stddev, factor), Scale(d.Resolution, factor)
 	for _, figure := range []*float64{&d.Stddev, &d.Resolution, &d.CV} {
 		if math.IsNaN(*figure) || math.IsInf(*figure, 0) || *figure < 0 {
@@ -30,7 +28,8 @@ func convert(record *schemas.Record) {
 	}
 	for _, bound := range []**float64{&d.Low, &d.High, &d.Goal} {
 		if *bound != nil {
-			if *bound = new(Scale(**bound, factor)); math.IsNaN(**bound) {
+			*bound = new(Scale(**bound, factor))
+			if math.IsNaN(**bound) {
 				*bound = nil
 			}
 		}
@@ -38,8 +37,8 @@ func convert(record *schemas.Record) {
 }
 
 func scaleAll(values schemas.Values, factor float64) schemas.Values {
-	scaled := slices.Clone(values)
-	for i, x := range scaled {
+	scaled := make(schemas.Values, len(values))
+	for i, x := range values {
 		scaled[i] = Scale(x, factor)
 	}
 	return scaled

@@ -97,7 +97,7 @@ func (o *Object[T]) Each(in *Input, read func(name string, value *T)) error {
 		if err != nil {
 			return explain(in.Name, 1, in.document, err)
 		}
-		in.offset = in.Size * int64(i+1) / int64(len(o.members))
+		in.Progress(i, len(o.members))
 		read(m.name, &value)
 	}
 	return nil

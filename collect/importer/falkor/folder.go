@@ -74,6 +74,8 @@ func (about meta) add(run *draft.Run, folder string, all metrics) {
 		c = c.With("dataset", about.Dataset)
 	}
 	m := all.mixed(t.Engine + "_")
+	clear(all)
+	run.Expect(len(m.queries) + 8)
 	if m.throughput = float64(m.successes) / about.Elapsed.Value() * 1e3; !(m.p50 > 0) && m.errors == 0 {
 		c.Name = mixedCase
 		c.Fail(draft.Lower("latency_p50", "s"), schemas.StatusFailed, "its metrics hold no request")
@@ -85,8 +87,18 @@ func (about meta) add(run *draft.Run, folder string, all metrics) {
 type metrics map[string][]sample
 
 type sample struct {
-	labels map[string]string
+	// labels is the text from the opening brace.
+	labels string
 	value  float64
+}
+
+func (s sample) label(wanted string) (text string) {
+	skipLabels(s.labels, func(name, quoted string) {
+		if name == wanted {
+			text, _ = strconv.Unquote(quoted)
+		}
+	})
+	return text
 }
 
 func (all metrics) value(name string) float64 {
@@ -108,20 +120,21 @@ func (all metrics) mixed(prefix string) *mixed {
 	m := &mixed{
 		p50: latency(50), p95: latency(95), p99: latency(99), successes: count(successes), errors: count("response_time_error_histogram"),
 		memory:  cmp.Or(all.value(prefix+"graph_memory_usage_mb")*1e6, all.value(prefix+"storage_memory_tracked_bytes"), all.value(prefix+"jvm_heap_used_bytes")),
-		queries: map[string]map[int]float64{},
+		queries: map[string]*latencies{},
 	}
 	for _, s := range all[prefix+"query_latency_pct_us"] {
-		name := s.labels["query"]
-		if percent, err := strconv.Atoi(s.labels["pct"]); err == nil && name != "" {
+		name := s.label("query")
+		percent, _ := strconv.Atoi(s.label("pct"))
+		if at := slices.Index(percentiles[:], percent); at >= 0 && name != "" {
 			if m.queries[name] == nil {
-				m.queries[name] = map[int]float64{}
+				m.queries[name] = &latencies{}
 			}
-			m.queries[name][percent] = s.value / 1e6
+			m.queries[name][at] = s.value / 1e6
 		}
 	}
 	m.timeouts = map[string]draft.Number{}
 	for _, s := range all[prefix+"query_timeout_rate_pct"] {
-		m.timeouts[s.labels["query"]] = draft.Known(s.value)
+		m.timeouts[s.label("query")] = draft.Known(s.value)
 	}
 	return m
 }
@@ -129,7 +142,7 @@ func (all metrics) mixed(prefix string) *mixed {
 // bucketOf returns the upper edge of the histogram bucket that holds the given rank.
 func bucketOf(buckets []sample, rank float64) float64 {
 	for _, bucket := range buckets {
-		if edge, err := strconv.ParseFloat(bucket.labels["le"], 64); err == nil && rank > 0 && bucket.value >= rank && !math.IsInf(edge, 0) {
+		if edge, err := strconv.ParseFloat(bucket.label("le"), 64); err == nil && rank > 0 && bucket.value >= rank && !math.IsInf(edge, 0) {
 			return edge
 		}
 	}
@@ -150,35 +163,34 @@ func readMetrics(path string) (metrics, error) {
 			continue
 		}
 		end := max(strings.IndexAny(line, "{ \t"), 0)
-		labels, rest := parseLabels(line[end:])
+		rest := skipLabels(line[end:], func(string, string) {})
 		figure, _, _ := strings.Cut(strings.TrimSpace(rest), " ")
 		value, err := strconv.ParseFloat(figure, 64)
 		if err != nil || end == 0 {
 			return nil, fmt.Errorf("%s:%d: cannot read %.100q as a Prometheus sample", path, lines.Number, line)
 		}
 		if !math.IsNaN(value) {
-			all[line[:end]] = append(all[line[:end]], sample{labels, value})
+			all[line[:end]] = append(all[line[:end]], sample{strings.Clone(line[end : len(line)-len(rest)]), value})
 		}
 	}
 	return all, (&draft.Input{Name: path}).Wrap(lines.Err())
 }
 
-func parseLabels(text string) (labels map[string]string, rest string) {
+// skipLabels passes on each label, and returns the text after them. That is empty if they cannot be read.
+func skipLabels(text string, visit func(name, quoted string)) (rest string) {
 	rest, found := strings.CutPrefix(text, "{")
-	if !found {
-		return nil, text
-	}
-	labels = map[string]string{}
-	for {
-		if rest = strings.TrimLeft(rest, ", "); strings.HasPrefix(rest, "}") {
-			return labels, rest[1:]
+	for found {
+		rest = strings.TrimLeft(rest, ", ")
+		if strings.HasPrefix(rest, "}") {
+			return rest[1:]
 		}
 		name, after, _ := strings.Cut(rest, "=")
 		quoted, err := strconv.QuotedPrefix(after)
 		if err != nil {
-			return nil, ""
+			return ""
 		}
-		labels[name], _ = strconv.Unquote(quoted)
+		visit(name, quoted)
 		rest = after[len(quoted):]
 	}
+	return text
 }

@@ -2,6 +2,7 @@ package falkor
 
 import (
 	"fmt"
+	"strconv"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/internal/units"
@@ -16,8 +17,8 @@ const mixedCase = "mixed"
 type mixed struct {
 	p50, p95, p99, throughput, memory float64
 	successes, errors                 int64
-	// queries has each query's latency by percentile.
-	queries map[string]map[int]float64
+	// queries has each query's latencies.
+	queries map[string]*latencies
 	// timeouts and failures are percentages of a query's calls.
 	timeouts, failures map[string]draft.Number
 }
@@ -53,8 +54,8 @@ func (m *mixed) addQuery(c draft.Case) {
 	latency, median := m.queries[c.Name], draft.Lower("latency_p50", units.Seconds)
 	timeouts, failures := m.timeouts[c.Name].Value(), m.failures[c.Name].Value()
 	switch {
-	case latency[50] > 0:
-		c.Add(median, nil, latency[50])
+	case latency[medianAt] > 0:
+		c.Add(median, nil, latency[medianAt])
 	case timeouts > 0:
 		c.Fail(median, schemas.StatusTimeout, fmt.Sprintf("%g%% of its calls timed out", timeouts))
 	case failures > 0:
@@ -62,9 +63,9 @@ func (m *mixed) addQuery(c draft.Case) {
 	default:
 		c.Fail(median, schemas.StatusSkipped, "no call of it succeeded, or none was made")
 	}
-	for _, percent := range percentiles() {
-		if percent != 50 && latency[percent] > 0 {
-			c.Optional(draft.Lower(fmt.Sprintf("latency_p%d", percent), units.Seconds).AsContext(), latency[percent])
+	for i, percent := range percentiles {
+		if i != medianAt && latency[i] > 0 {
+			c.Optional(draft.Lower("latency_p"+strconv.Itoa(percent), units.Seconds).AsContext(), latency[i])
 		}
 	}
 	if timeouts > 0 || failures > 0 {
@@ -74,4 +75,9 @@ func (m *mixed) addQuery(c draft.Case) {
 }
 
 // percentiles are those that the tool keeps for each query.
-func percentiles() []int { return []int{10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99} }
+var percentiles = [...]int{10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 99}
+
+const medianAt = 4
+
+// latencies has a time for each of percentiles, or zero.
+type latencies [len(percentiles)]float64

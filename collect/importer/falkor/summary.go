@@ -1,7 +1,6 @@
 package falkor
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -10,6 +9,12 @@ import (
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
+
+// placement is what must be known of all runs before the first can be stored.
+type placement struct {
+	Vendor   string `json:"vendor"`
+	Platform string `json:"platform"`
+}
 
 type summaryRun struct {
 	Vendor   string       `json:"vendor"`
@@ -33,7 +38,7 @@ type summaryRun struct {
 }
 
 type summary struct {
-	Runs []summaryRun `json:"runs"`
+	Runs draft.Array[summaryRun] `json:"runs"`
 	// Single holds older files' runs of one query at a time, under a misspelt name.
 	Single []struct {
 		Vendor  string                    `json:"vendor"`
@@ -45,31 +50,29 @@ type summary struct {
 
 // ReadSummary reads a summary of the tool's dashboard. Each vendor is a target.
 func ReadSummary(in *draft.Input) error {
-	var file summary
-	if err := in.JSON(&file); err != nil {
+	differ, isParam, err := readPlatforms(in)
+	if err != nil {
 		return err
 	}
 	run := in.NewRun(suite)
-	// Older files hold comments among the runs.
-	runs := slices.DeleteFunc(file.Runs, func(r summaryRun) bool { return r.Result == nil && r.Vendor == "" })
-	platformsDiffer := slices.ContainsFunc(runs, func(r summaryRun) bool { return r.Platform != runs[0].Platform })
-	// Where each vendor ran on one platform, the platforms are what is compared.
-	platformOf, isParam := map[string]string{}, false
-	for _, r := range runs {
-		other, seen := platformOf[r.Vendor]
-		platformOf[r.Vendor], isParam = r.Platform, isParam || seen && other != r.Platform
-	}
-	for _, r := range runs {
+	file := summary{Runs: draft.Elements(in, func(r *summaryRun) error {
+		if r.Result == nil && r.Vendor == "" { // older files hold comments among the runs
+			return nil
+		}
 		c := draft.Case{Run: run, Target: run.AddTarget(target(r.Vendor, r.Version)), Params: mixedParams(r.Clients, r.Rate, r.Nodes)}
 		if isParam {
 			c = c.With("platform", r.Platform)
-		} else if !platformsDiffer {
+		} else if !differ {
 			run.Fact("platform", r.Platform)
 		}
 		if run.Manifest.StartedAt.IsZero() {
 			run.Manifest.StartedAt = r.StartedAt.Epoch(time.Second)
 		}
 		r.add(c)
+		return nil
+	})}
+	if err := in.JSON(&file); err != nil {
+		return err
 	}
 	for _, r := range file.Single {
 		m := &mixed{memory: quantity(r.Memory, "MB")}
@@ -79,7 +82,28 @@ func ReadSummary(in *draft.Input) error {
 	return nil
 }
 
-func (r summaryRun) add(c draft.Case) {
+// readPlatforms reports whether the runs' platforms differ, and whether those of one vendor
+// do. Where each vendor ran on one platform, the platforms are what is compared.
+func readPlatforms(in *draft.Input) (differ, withinVendor bool, err error) {
+	platformOf := map[string]string{}
+	var last *placement
+	file := struct {
+		Runs draft.Array[placement] `json:"runs"`
+	}{draft.Elements(in, func(r *placement) error {
+		if r.Vendor == "" {
+			return nil
+		}
+		other, seen := platformOf[r.Vendor]
+		withinVendor = withinVendor || seen && other != r.Platform
+		differ = differ || last != nil && last.Platform != r.Platform
+		platformOf[r.Vendor], last = r.Platform, new(*r)
+		return nil
+	})}
+	err = in.JSON(&file)
+	return differ, withinVendor, err
+}
+
+func (r *summaryRun) add(c draft.Case) {
 	result := r.Result
 	if result == nil {
 		c.Name = mixedCase
@@ -99,16 +123,15 @@ func (r summaryRun) add(c draft.Case) {
 
 // readQueries reads lists of percentiles in milliseconds. One more entry is the share of timeouts.
 func (m *mixed) readQueries(lists map[string][]draft.Number) {
-	m.queries = map[string]map[int]float64{}
+	m.queries = map[string]*latencies{}
 	if m.timeouts == nil {
 		m.timeouts = map[string]draft.Number{}
 	}
-	percents := percentiles()
 	for name, list := range lists {
-		m.queries[name] = map[int]float64{}
+		m.queries[name] = &latencies{}
 		for i, figure := range list {
-			if i < len(percents) {
-				m.queries[name][percents[i]] = draft.Scale(figure.Value(), 1e-3)
+			if i < len(percentiles) {
+				m.queries[name][i] = draft.Scale(figure.Value(), 1e-3)
 			} else if !m.timeouts[name].Known {
 				m.timeouts[name] = figure
 			}
@@ -132,9 +155,11 @@ func quantity(value any, usual string) float64 {
 }
 
 func mixedParams(clients, rate, nodes draft.Number) (params schemas.Params) {
-	for name, value := range map[string]draft.Number{"parallel": clients, "mps": rate, "nodes": nodes} {
+	names := [...]string{"mps", "nodes", "parallel"}
+	params = make(schemas.Params, 0, len(names))
+	for i, value := range [...]draft.Number{rate, nodes, clients} {
 		if value.Known {
-			params = params.With(name, value.Value())
+			params = append(params, schemas.Param{Name: names[i], Value: value.Value()})
 		}
 	}
 	return params

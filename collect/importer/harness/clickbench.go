@@ -66,9 +66,13 @@ func (r *clickBenchResult) add(c draft.Case) {
 	if r.DataSize.Value() > 0 {
 		c.Optional(draft.Lower("data_size", units.Bytes).AsExact(), r.DataSize.Value())
 	}
+	if len(c.Run.Records) <= 2 {
+		c.Run.Expect(2 * len(r.Result))
+	}
 	for i, row := range r.Result {
 		c.Name = fmt.Sprintf("q%d", i)
 		times := draft.Numbers(row)
+		r.Result[i] = nil
 		addClickBenchTimes(c.With("cache", "cold"), times[:min(len(times), 1)])
 		if len(times) != 1 {
 			addClickBenchTimes(c.With("cache", "hot"), times[min(len(times), 1):])

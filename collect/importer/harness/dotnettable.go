@@ -57,9 +57,10 @@ const jobSettings = " affinity allowverylargeobjects analyzelaunchvariance argum
 // dotNetTable gathers the rows of one summary.
 type dotNetTable struct {
 	table.Figures
+	run *draft.Run
 	// class names the benchmarks' class where the table does not.
 	class            string
-	header           []string
+	header, units    []string
 	at               map[string]int
 	params, settings []int
 	results          []*dotNetResult
@@ -69,10 +70,12 @@ type dotNetTable struct {
 	lists  map[string]string
 }
 
-func newDotNetTable(header []string, class string) *dotNetTable {
-	t := &dotNetTable{class: class, header: header, at: map[string]int{}, varies: make([]bool, len(header)), lists: map[string]string{}}
+func newDotNetTable(run *draft.Run, header []string, class string) *dotNetTable {
+	t := &dotNetTable{run: run, class: class, header: header, at: map[string]int{}, lists: map[string]string{}}
+	t.varies = make([]bool, len(header))
 	for i, heading := range header {
-		name, _ := splitDotNetHeading(heading)
+		name, unit := splitDotNetHeading(heading)
+		t.units = append(t.units, unit)
 		_, named := t.at["method"]
 		_, measured := t.at["mean"]
 		_, taken := t.at[name]
@@ -94,8 +97,7 @@ func (t *dotNetTable) cell(row []string, name string) (text, unit string) {
 	if !found {
 		return "", ""
 	}
-	_, unit = splitDotNetHeading(t.header[column])
-	return row[column], unit
+	return row[column], t.units[column]
 }
 
 func (t *dotNetTable) text(row []string, name string) string {
@@ -115,7 +117,21 @@ func (t *dotNetTable) read(row []string) error {
 			r.params = r.params.With(t.header[column], draft.Scalar(row[column]))
 		}
 	}
-	t.results = append(t.results, r)
+	if last := len(t.results) - 1; last >= 0 && slices.Equal(t.results[last].params, r.params) {
+		r.params = t.results[last].params
+	}
+	if err := t.measure(r, row); err != nil {
+		return err
+	}
+	if _, hasJobs := t.at["job"]; hasJobs || len(t.settings) > 0 {
+		t.results = append(t.results, r) // later rows show whether its job is part of its name
+	} else {
+		r.add(t.run.Case(r.name, r.params).Distinct(draft.Time))
+	}
+	return nil
+}
+
+func (t *dotNetTable) measure(r *dotNetResult, row []string) error {
 	if t.text(row, "mean") == "NA" {
 		return nil
 	}
@@ -171,7 +187,7 @@ func (t *dotNetTable) listSettings(row []string) string {
 }
 
 // end stores the results. Of their settings it keeps those that differ, which are all that Markdown shows.
-func (t *dotNetTable) end(run *draft.Run) {
+func (t *dotNetTable) end() {
 	for list := range t.lists {
 		var shown []string
 		for i, value := range strings.Split(list, "\n")[:len(t.settings)] {
@@ -184,10 +200,10 @@ func (t *dotNetTable) end(run *draft.Run) {
 	for _, r := range t.results {
 		r.settings = t.lists[r.settings]
 	}
-	if len(run.Records) == 0 {
-		run.Expect(3 * len(t.results))
+	if len(t.run.Records) == 0 {
+		t.run.Expect(3 * len(t.results))
 	}
-	addDotNet(run, t.results)
+	addDotNet(t.run, t.results)
 }
 
 // dotNetClass takes the class from the name that the tool gives its report, such as Shelf.Codec-report-github.md.
@@ -206,12 +222,12 @@ func ReadDotNetCSV(in *draft.Input) error {
 	if err != nil {
 		return err
 	}
-	t := newDotNetTable(rows.Header(), dotNetClass(in.Path))
+	t := newDotNetTable(run, rows.Header(), dotNetClass(in.Path))
 	t.Figures = rows.Figures
 	if err := rows.Each(t.read); err != nil {
 		return err
 	}
-	t.end(run)
+	t.end()
 	return nil
 }
 
@@ -225,7 +241,7 @@ func ReadDotNetMarkdown(in *draft.Input) error {
 		text := string(line.Text)
 		isHeader := isDotNetHeader(line.Text, "|")
 		if t != nil && (isHeader || !strings.Contains(text, "|")) {
-			t.end(run)
+			t.end()
 			t = nil
 		}
 		if benchmark, found := strings.CutPrefix(text, "// Benchmark: "); found {
@@ -234,7 +250,7 @@ func ReadDotNetMarkdown(in *draft.Input) error {
 		}
 		switch {
 		case isHeader:
-			t, unreported = newDotNetTable(table.SplitMarkdown(text), class), 0
+			t, unreported = newDotNetTable(run, table.SplitMarkdown(text), class), 0
 		case t == nil || fault != nil:
 		case line.Unended && len(table.SplitMarkdown(text)) < len(t.header):
 			run.CutShort(line.Number, "its last row is incomplete")
@@ -245,7 +261,7 @@ func ReadDotNetMarkdown(in *draft.Input) error {
 		}
 	})
 	if t != nil {
-		t.end(run)
+		t.end()
 	}
 	if unreported > 0 {
 		run.CutShort(unreported, "no summary follows the benchmark that starts here")

@@ -28,7 +28,9 @@ type jmhConsole struct {
 	// params are the table's parameters. Ends has the column at which each of them ends, and then the mode.
 	params []string
 	ends   []int
-	own    map[string]any
+	// own and runes are the current row's parameters and text.
+	own   map[string]any
+	runes []rune
 }
 
 // ReadJMHConsole reads JMH's table of results. The log before it, if it is there, adds
@@ -110,9 +112,13 @@ func (c *jmhConsole) readParams(text string, fields []string) bool {
 		return len(fields) == 2
 	}
 	values := fields[1 : len(fields)-1]
-	runes, start, end := []rune(text), utf8.RuneCountInString(fields[0]), c.ends[len(c.ends)-1]
+	c.runes = c.runes[:0]
+	for _, r := range text {
+		c.runes = append(c.runes, r)
+	}
+	runes, start, end := c.runes, utf8.RuneCountInString(fields[0]), c.ends[len(c.ends)-1]
 	aligned := start < c.ends[0] && end < len(runes) && slices.IsSorted(c.ends) &&
-		strings.HasSuffix(string(runes[:end+1]), "  "+fields[len(fields)-1]+" ")
+		strings.HasSuffix(string(runes[max(end-8, 0):end+1]), "  "+fields[len(fields)-1]+" ")
 	if aligned {
 		values = nil
 		for _, end := range c.ends[:len(c.ends)-1] {

@@ -125,11 +125,14 @@ func readASV(in *draft.Input, data []byte, catalogue *asvCatalogue) error {
 	}
 	run := in.NewRun("asv")
 	file.describe(run)
-	for _, name := range draft.Keys(file.Results) {
+	names := draft.Keys(file.Results)
+	for i, name := range names {
+		in.Progress(i, len(names))
 		row, err := file.row(name, version == "1")
 		if err != nil {
 			return in.Wrap(fmt.Errorf("results/%.200s: %w", name, err))
 		}
+		delete(file.Results, name)
 		row.add(run, name, catalogue.metric(name))
 	}
 	return nil

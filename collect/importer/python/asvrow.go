@@ -76,6 +76,7 @@ func (r asvRow) add(run *draft.Run, benchmark string, metric draft.Metric) {
 	for i, result := range r.results {
 		c := run.Case(benchmark+r.arguments(i), nil).Distinct(metric.Name)
 		if r.version != "" {
+			run.Manifest.Cases = slices.Grow(run.Manifest.Cases, cap(run.Records)-len(run.Records))
 			run.Manifest.Cases = append(run.Manifest.Cases, schemas.Case{Name: c.Name, WorkloadHash: r.version})
 		}
 		switch value := result.(type) {

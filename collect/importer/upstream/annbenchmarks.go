@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
@@ -56,7 +57,7 @@ func ReadANN(in *draft.Input) error {
 			column int
 		}{{"dataset", dataset}, {"k", count}, {"parameters", parameters}} {
 			if text := table.Text(row, p.column); text != "" {
-				c.Params = append(c.Params, schemas.Param{Name: p.name, Value: draft.Scalar(text)})
+				c.Params = append(c.Params, schemas.Param{Name: p.name, Value: draft.Scalar(strings.Clone(text))})
 			}
 		}
 		// Some algorithms give different settings one name.

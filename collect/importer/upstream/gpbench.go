@@ -2,7 +2,11 @@ package upstream
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/internal/units"
@@ -19,7 +23,7 @@ type gpReport struct {
 	SameWing    map[string]any `json:"pathfinding_same_wing"`
 	CrossWing   map[string]any `json:"pathfinding_cross_wing"`
 	// Throughput is a list of operations, or in the manual an object of figures.
-	Throughput any `json:"throughput"`
+	Throughput jsontext.Value `json:"throughput"`
 }
 
 // ReadGPBench reads the report of GraphPalace's gp-bench.
@@ -42,7 +46,9 @@ func ReadGPBench(in *draft.Input) error {
 	addFigures(withMember(c, "state", report.Pathfinding["pheromone_state"]), report.Pathfinding, pathFigures())
 	addFigures(c.With("pairs", "same_wing"), report.SameWing, pathFigures())
 	addFigures(c.With("pairs", "cross_wing"), report.CrossWing, pathFigures())
-	addThroughput(c, report.Throughput)
+	if err := addThroughput(in, c, report.Throughput); err != nil {
+		return in.Wrap(fmt.Errorf("throughput: %w", err))
+	}
 	return nil
 }
 
@@ -88,16 +94,26 @@ func pathFigures() []figure {
 	}
 }
 
-func addThroughput(c draft.Case, section any) {
+type gpOperation struct {
+	Name string       `json:"operation"`
+	Rate draft.Number `json:"ops_per_sec"`
+}
+
+func addThroughput(in *draft.Input, c draft.Case, section jsontext.Value) error {
 	rate := draft.Higher(draft.Throughput, "ops/s")
-	operations, _ := section.([]any)
-	for _, item := range operations {
-		operation, _ := item.(map[string]any)
-		name := draft.Text(operation["operation"])
-		c.Name = cmp.Or(map[string]string{"insert_drawer": "insert", "pheromone_decay_cycle": "decay", "export_json": "export"}[name], name)
-		addFigures(c, operation, []figure{{"ops_per_sec", rate}})
+	if section.Kind() == '[' {
+		names := map[string]string{"insert_drawer": "insert", "pheromone_decay_cycle": "decay", "export_json": "export"}
+		return json.Unmarshal(section, new(draft.Elements(in, func(operation *gpOperation) error {
+			c.Name = cmp.Or(names[operation.Name], operation.Name)
+			c.Optional(rate, operation.Rate.Value())
+			return nil
+		})))
 	}
-	figures, _ := section.(map[string]any)
+	if section.Kind() != '{' {
+		return nil
+	}
+	var figures map[string]any
+	err := json.Unmarshal(section, &figures)
 	for _, member := range draft.Keys(figures) {
 		var found bool
 		if c.Name, found = strings.CutSuffix(member, "_per_sec"); found {
@@ -106,4 +122,5 @@ func addThroughput(c draft.Case, section any) {
 			addFigures(c, figures, []figure{{member, draft.Lower(draft.Time, "ms")}})
 		}
 	}
+	return err
 }

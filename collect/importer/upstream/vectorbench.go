@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -44,14 +45,15 @@ func ReadVectorBench(in *draft.Input) error {
 	} else if !IsVectorBench(folder) {
 		folder = filepath.Join(folder, "..")
 	}
-	v := &vectorReader{run: run, phases: map[[4]string]string{}}
+	v := &vectorReader{run: run, phases: map[[3]string]string{}}
 	if in.Path == "" || !IsVectorBench(folder) {
 		run.Warnings = append(run.Warnings, fmt.Sprintf("%s has no %s beside it, so its machine and settings are not known", in.Name, vectorManifest))
 	} else if err := draft.ReadJSON(filepath.Join(folder, vectorManifest), &v.manifest); err != nil {
 		return err
 	}
+	record := vectorRecord{}
 	err := in.EachLine(func(line draft.Line) {
-		var record vectorRecord
+		clear(record)
 		switch err := draft.DecodeJSON(run.File, line.Number, line.Text, &record); {
 		case err == nil:
 			v.add(record, line.Number)
@@ -125,8 +127,10 @@ func buildFigures() []figure {
 type vectorReader struct {
 	run      *draft.Run
 	manifest vectorManifestFile
-	// phases has the phase that first gave each cell. A build's two phases repeat figures, which are not rounds.
-	phases map[[4]string]string
+	// engine is that of the record before.
+	engine string
+	// phases has the phase that first gave each figure of a build. Its two phases repeat figures, which are not rounds.
+	phases map[[3]string]string
 }
 
 func (v *vectorReader) add(r vectorRecord, line int) {
@@ -137,34 +141,55 @@ func (v *vectorReader) add(r vectorRecord, line int) {
 		return
 	}
 	extra, _ := r["extra"].(map[string]any)
-	for _, name := range []string{"scaling_efficiency", "iterative_scan"} {
-		r[name] = extra[name]
+	r["scaling_efficiency"], r["iterative_scan"] = extra["scaling_efficiency"], extra["iterative_scan"]
+	if engine != v.engine {
+		v.engine = run.AddTarget(v.manifest.target(engine, r))
 	}
-	c := draft.Case{Run: run, Target: run.AddTarget(v.manifest.target(engine, r)), Name: phase}
-	settings := []string{"dataset", "resource_pass", "storage_engine", "m", "ef_construction", "build_mode"}
-	figures := queryFigures()
-	if phase == "ingest" || phase == "index_build" {
-		c.Name, figures = "build", buildFigures()
+	c := draft.Case{Run: run, Target: engine, Name: phase}
+	settings, figures := querySettings, queryFigures()
+	isBuild := phase == "ingest" || phase == "index_build"
+	if isBuild {
+		c.Name, settings, figures = "build", buildSettings, buildFigures()
 		r.includeLoad(extra["separable_build"] == true)
-	} else {
-		settings = append(settings, "ef_search", "k", "clients", "selectivity", "churn_fraction", "iterative_scan")
 	}
-	for name, value := range draft.Facts(r, settings...) {
-		c = c.With(name, draft.Scalar(value))
-	}
+	c.Params = r.params(settings)
 	for _, f := range figures {
 		value, isNumber := r[f.member].(float64)
-		cell := [4]string{engine, c.Name, c.Params.Key(), f.member}
 		// A size that could not be read is zero.
-		if !isNumber || value == 0 && f.metric.Unit == units.Bytes || cmp.Or(v.phases[cell], phase) != phase {
+		if !isNumber || value == 0 && f.metric.Unit == units.Bytes || isBuild && !v.isFirstPhase(c, f.member, phase) {
 			continue
 		}
-		if v.phases[cell] = phase; r["vector_index_used"] == false {
+		if r["vector_index_used"] == false {
 			c.Fail(f.metric, schemas.StatusInvalid, "the engine scanned the table instead of using its index", value)
 		} else {
 			c.Add(f.metric, nil, value)
 		}
 	}
+}
+
+func (v *vectorReader) isFirstPhase(c draft.Case, member, phase string) bool {
+	cell := [3]string{c.Target, c.Params.Key(), member}
+	v.phases[cell] = cmp.Or(v.phases[cell], phase)
+	return v.phases[cell] == phase
+}
+
+// The members that are parameters, in the order of their names.
+var (
+	buildSettings = []string{"build_mode", "dataset", "ef_construction", "m", "resource_pass", "storage_engine"}
+	querySettings = []string{
+		"build_mode", "churn_fraction", "clients", "dataset", "ef_construction", "ef_search", "iterative_scan", "k", "m",
+		"resource_pass", "selectivity", "storage_engine",
+	}
+)
+
+func (r vectorRecord) params(names []string) schemas.Params {
+	params := make(schemas.Params, 0, 16)
+	for _, name := range names {
+		if value := draft.Value(r[name]); value != "" {
+			params = append(params, schemas.Param{Name: name, Value: value})
+		}
+	}
+	return slices.Clone(params)
 }
 
 // includeLoad makes a bulk build's time include its load, as an incremental one's does.

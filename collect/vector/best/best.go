@@ -5,6 +5,7 @@ package best
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"benchpub/internal/stats"
 	"benchpub/schemas"
@@ -28,11 +29,10 @@ type point struct{ qps, recall *schemas.Record }
 // interpolated. The choice is over the parameters named as settings; any others, such as a dataset, are kept apart.
 func AtRecalls(records []schemas.Record, floors []float64, settings ...string) []schemas.Record {
 	var derived []schemas.Record
-	subject := func(p point) schemas.Params { return p.qps.Params.Without(settings...) }
 	for _, sweep := range sweeps(records) {
 		for len(sweep) > 0 {
-			shared := subject(sweep[0])
-			alike := func(p point) bool { return subject(p).Contains(shared) }
+			shared := sweep[0].qps.Params.Without(settings...)
+			alike := func(p point) bool { return p.qps.Params.Contains(shared) }
 			group := slices.DeleteFunc(slices.Clone(sweep), func(p point) bool { return !alike(p) })
 			for _, floor := range floors {
 				derived = append(derived, fastest(group, shared, floor))
@@ -45,12 +45,7 @@ func AtRecalls(records []schemas.Record, floors []float64, settings ...string) [
 
 // sweeps returns the points of each target on each dataset.
 func sweeps(records []schemas.Record) (all [][]point) {
-	recalls := map[[2]string]*schemas.Record{}
-	for i := range records {
-		if r := &records[i]; r.Case == Case && r.Metric == Recall && measured(r) {
-			recalls[[2]string{r.Target, r.Params.Key()}] = r
-		}
-	}
+	recallOf := recallFinder(records)
 	index := map[[2]any]int{}
 	for i := range records {
 		if r := &records[i]; r.Case == Case && r.Metric == QPS && r.Status != schemas.StatusUnsupported {
@@ -59,10 +54,31 @@ func sweeps(records []schemas.Record) (all [][]point) {
 			if !seen {
 				at, index[[2]any{r.Target, dataset.Value}], all = len(all), len(all), append(all, nil)
 			}
-			all[at] = append(all[at], point{r, recalls[[2]string{r.Target, r.Params.Key()}]})
+			all[at] = append(all[at], point{r, recallOf(i)})
 		}
 	}
 	return all
+}
+
+// recallFinder finds the valid recall of the point whose QPS is at an index. It is usually the record before.
+func recallFinder(records []schemas.Record) func(qps int) *schemas.Record {
+	isRecall := func(r *schemas.Record) bool { return r.Case == Case && r.Metric == Recall && measured(r) }
+	all := sync.OnceValue(func() map[[2]string]*schemas.Record {
+		recalls := map[[2]string]*schemas.Record{}
+		for i := range records {
+			if r := &records[i]; isRecall(r) {
+				recalls[[2]string{r.Target, r.Params.Key()}] = r
+			}
+		}
+		return recalls
+	})
+	return func(qps int) *schemas.Record {
+		r, before := &records[qps], &records[max(qps-1, 0)]
+		if isRecall(before) && before.Target == r.Target && slices.Equal(before.Params, r.Params) {
+			return before
+		}
+		return all()[[2]string{r.Target, r.Params.Key()}]
+	}
 }
 
 func fastest(group []point, shared schemas.Params, floor float64) schemas.Record {

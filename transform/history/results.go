@@ -142,7 +142,10 @@ func (l *Line) retired(j *job) bool {
 	for i, place := range j.places[1:] {
 		allowed = max(allowed, missedTurns*l.times[place].Sub(l.times[j.places[i]]))
 	}
-	return l.times[now].Sub(l.times[last]) > allowed
+	// One clock that is behind must not end a job, so its last run is dated by the latest.
+	return !slices.ContainsFunc(l.at(last), func(run *store.Run) bool {
+		return l.times[now].Sub(run.Manifest.StartedAt) <= allowed || l.times[now].Sub(run.Manifest.CommitTime) <= allowed
+	})
 }
 
 // point is what only one run of a commit can deliver.

@@ -35,6 +35,7 @@ func TestScripts(t *testing.T) {
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", corpus)
+			env.Setenv("TESTDATA", filepath.Join(testkit.Root(), "cmd", "benchpub", "testdata"))
 			env.Setenv("GOCACHE", goCache)
 			env.Setenv("BENCHPUB_CACHE", filepath.Join(env.WorkDir, ".cache"))
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {

@@ -17,7 +17,8 @@ const (
 
 // Thin picks the stored runs, begun before the cutoff, that can go. Each series of each branch keeps its last point
 // of every week, and the pinned runs stay. Of the main branch's others, those that show where a series changed stay
-// too, the largest change first, but never more than half: counting the removed, which earlier thinnings took.
+// too, the largest change first, up to half of them or enough for one change. Removed counts those that earlier
+// thinnings took, so that thinning again goes no further.
 func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.Run, error) {
 	kept, err := t.weekly()
 	if err != nil {
@@ -27,7 +28,7 @@ func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.
 		kept[id] = true
 	}
 	stays := func(run *store.Run) bool { return kept[run.Manifest.ID] || !run.Manifest.StartedAt.Before(cutoff) }
-	spare := (removed + len(slices.DeleteFunc(slices.Clone(t.Runs), stays))) / 2
+	spare := max((removed+len(slices.DeleteFunc(slices.Clone(t.Runs), stays)))/2, 2*pointsInLevel)
 	keep := func(points []int32) {
 		for _, index := range points {
 			if run := t.Runs[index]; spare > 0 && !stays(run) {

@@ -16,37 +16,46 @@ const mostEntrants = 24
 type Entrant struct {
 	Run    *store.Run
 	Target schemas.Target
-	// Label is the target's, with its machine where the entrants have several.
+	// Label is the target's, with its key, platform or machine where the entrants have several.
 	Label string
 }
 
 // Entrants picks, from the runs of one suite given oldest first, the latest
-// appearance of each target on each machine that did the newest run's work.
+// appearance of each target of each job on each machine that did the newest run's work.
 // It needs only their manifests.
 func Entrants(runs []*store.Run) []Entrant {
 	newest := &runs[len(runs)-1].Manifest
 	var entrants []Entrant
-	seen, machines := map[[2]string]bool{}, map[string]bool{}
+	seen, machines := map[[4]string]bool{}, map[string]bool{}
 	for _, run := range slices.Backward(runs) {
 		m := &run.Manifest
 		if m.Dataset.Hash != newest.Dataset.Hash || m.WorkloadHash != newest.WorkloadHash || m.Profile != newest.Profile {
 			continue
 		}
 		for _, target := range m.Targets {
-			identity := [2]string{m.Machine, target.Label}
+			identity := [4]string{m.Key, m.MeasuredOn(), m.Machine, target.Label}
 			if !seen[identity] && (len(entrants) < mostEntrants || m == newest) {
 				seen[identity], machines[m.Machine] = true, true
 				entrants = append(entrants, Entrant{run, target, target.Label})
 			}
 		}
 	}
-	if len(machines) > 1 {
-		for i := range entrants {
-			entrants[i].Label += " on " + machineName(&entrants[i].Run.Manifest)
+	for i := range entrants {
+		m := &entrants[i].Run.Manifest
+		if m.Key != "" && slices.ContainsFunc(entrants, func(e Entrant) bool { return e.Run.Manifest.Key != m.Key }) {
+			entrants[i].Label += " (" + m.Key + ")"
+		}
+		if slices.ContainsFunc(entrants, func(e Entrant) bool { return e.Run.Manifest.Machine == m.Machine && otherSystem(&e.Run.Manifest, m) }) {
+			entrants[i].Label += " under " + m.MeasuredOn()
+		}
+		if len(machines) > 1 {
+			entrants[i].Label += " on " + machineName(m)
 		}
 	}
 	return entrants
 }
+
+func otherSystem(a, b *schemas.Manifest) bool { return b.MeasuredOn() != "" && a.MeasuredOn() != b.MeasuredOn() }
 
 // machineName puts the CPU before a key that is only a hash.
 func machineName(m *schemas.Manifest) string {

@@ -69,6 +69,16 @@ func Unlabelled(run *store.Run) *store.Run {
 	return gather(run, []part{{Source{run, indexes(len(run.Records))}, func(string) string { return DefaultTarget }}})
 }
 
+// WithoutBase returns a loaded run without a target that was built from another commit.
+func WithoutBase(run *store.Run) *store.Run {
+	targets := seriesTargets(&run.Manifest)
+	if !slices.ContainsFunc(run.Manifest.Labels(), func(label string) bool { return targets[label] == "" }) {
+		return run
+	}
+	own := slices.DeleteFunc(indexes(len(run.Records)), func(i int) bool { return targets[run.Records[i].Target] == "" })
+	return gather(run, []part{{Source{run, own}, func(target string) string { return target }}})
+}
+
 // Sources finds the last point of each of a candidate's series, and reads no further back than that takes. The run
 // that gives most comes first. Runs on the candidate's dataset win over nearer ones that cannot be compared with it.
 func (l *Line) Sources(candidate *store.Run) ([]Source, error) {

@@ -44,6 +44,7 @@ func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
 
 // From judges a loaded candidate against the baseline that some sources make. Note says how they were chosen.
 func (j *Judge) From(h *history.History, sources []history.Source, candidate *store.Run, note string) (*schemas.Analysis, error) {
+	candidate = history.WithoutBase(candidate)
 	baseline, err := h.Baseline(sources, candidate)
 	if err != nil {
 		return nil, err

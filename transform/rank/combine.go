@@ -55,7 +55,9 @@ func Entrants(runs []*store.Run) []Entrant {
 	return entrants
 }
 
-func otherSystem(a, b *schemas.Manifest) bool { return b.MeasuredOn() != "" && a.MeasuredOn() != b.MeasuredOn() }
+func otherSystem(a, b *schemas.Manifest) bool {
+	return b.MeasuredOn() != "" && a.MeasuredOn() != b.MeasuredOn()
+}
 
 // machineName puts the CPU before a key that is only a hash.
 func machineName(m *schemas.Manifest) string {

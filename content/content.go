@@ -25,8 +25,11 @@ func Note(name string) (markdown string, found bool) {
 type Explanations [][2]string
 
 // Cases returns the explanations of a suite's cases, if it has any.
-func Cases(suite string) Explanations {
-	cases, _ := Note(suite + "/cases")
+func Cases(suite string) Explanations { return Sections(suite + "/cases") }
+
+// Sections splits a note at its second-level headings.
+func Sections(name string) Explanations {
+	cases, _ := Note(name)
 	var sections Explanations
 	for _, section := range strings.Split("\n"+cases, "\n## ")[1:] {
 		heading, body, _ := strings.Cut(section, "\n")

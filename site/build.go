@@ -95,7 +95,7 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	if err := b.judgeLatest(); err != nil {
 		return result, err
 	}
-	if home.Changes, err = b.writeTrends(home.Releases); err != nil {
+	if home.Outlook, err = b.writeTrends(home.Releases); err != nil {
 		return result, err
 	}
 	latest, err := b.telling(b.runs)
@@ -113,23 +113,20 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	return result, err
 }
 
-// recentChanges is the most change points that the first page, the feed and the index draw on.
-const recentChanges = 200
-
-func (b *builder) writeTrends(releases []*store.Release) ([]page.Change, error) {
+func (b *builder) writeTrends(releases []*store.Release) (page.Outlook, error) {
 	options := trend.Options{Renames: b.Config.Renames, Graph: b.past.Graph}.Since(releases)
 	var labels []string
 	for _, s := range b.history {
 		labels = append(labels, s.Manifest.Labels()...)
 	}
 	inputs := append(slices.Concat(hashes(b.runs), hashes(b.history)), options.Release, options.Released.UTC().String(), b.looks(labels))
-	return cached(b, "trends", inputs, func(unit *output.Unit) ([]page.Change, error) {
+	return cached(b, "trends", inputs, func(unit *output.Unit) (page.Outlook, error) {
 		trends, err := trend.Analyze(storeRuns(b.runs), options)
 		if err != nil {
-			return nil, err
+			return page.Outlook{}, err
 		}
-		pages, changes := b.renderer.Trends(trends), trends.Report.Changes
-		return pages.Changes(changes[:min(len(changes), recentChanges)]), pages.Write(unit.Write)
+		pages := b.renderer.Trends(trends)
+		return pages.Outlook(), pages.Write(unit.Write)
 	})
 }
 

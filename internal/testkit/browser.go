@@ -7,14 +7,25 @@ import (
 	"testing"
 )
 
-// Browser runs a script of templates/browser with Chromium at hand, and returns
-// its output. It first installs the script's packages if they are missing or stale.
+// Browser runs a script of templates/browser with Chromium at hand, and returns its output.
 func Browser(t testing.TB, script string, args ...string) string {
 	t.Helper()
-	dir, chromium := filepath.Join(Root(), "templates"), Tool(t, "chromium", "chromium-browser", "google-chrome")
+	return browse(t, "CHROMIUM="+Tool(t, "chromium", "chromium-browser", "google-chrome"), script, args)
+}
+
+// Firefox is Browser with the other browser.
+func Firefox(t testing.TB, script string, args ...string) string {
+	t.Helper()
+	return browse(t, "FIREFOX="+Tool(t, "firefox-esr", "firefox"), script, args)
+}
+
+// browse first installs the script's packages if they are missing or stale.
+func browse(t testing.TB, browser, script string, args []string) string {
+	t.Helper()
+	dir := filepath.Join(Root(), "templates")
 	run := func(program string, args ...string) string {
 		cmd := exec.Command(Tool(t, program), args...)
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "CHROMIUM="+chromium)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "FIREFOX=", browser)
 		result := Exec(t, cmd)
 		if result.Code != 0 {
 			t.Fatalf("%s: exit %d\n%s\n%s", cmd, result.Code, result.Stdout, result.Stderr)

@@ -64,8 +64,11 @@ func (s Scale) Format(value float64) string {
 // Format spells a stored value for people: "81.0 µs", "1.50 MiB", "41.2k ops/s".
 func Format(value float64, unit string) string { return ScaleFor(value, unit).Format(value) }
 
-// FormatChange spells a change in percent with its sign: "+12.3%", "-0.4%", "+1500%".
+// FormatChange spells a change in percent with its sign: "+12.3%", "-0.4%". Beyond tenfold it gives the ratio: "16.5×".
 func FormatChange(pct float64) string {
+	if ratio := 1 + pct/100; ratio > 10 {
+		return Scale{1, "×"}.Format(ratio)
+	}
 	format, digits := byte('f'), 1
 	switch size := math.Abs(pct); {
 	case size < 0.05:

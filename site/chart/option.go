@@ -30,17 +30,16 @@ type Spec struct {
 	Linear bool `json:"linear,omitempty"`
 	// Reach holds values that the Value axis must cover, beside those drawn.
 	Reach numbers `json:"reach,omitempty"`
-	// First is where a trend starts among its history's runs. Each of its Bands
-	// is a first and a last run, then the band's low end, high end and level.
-	First int     `json:"first,omitempty"`
-	Bands [][]any `json:"bands,omitempty"`
+	// Case is that of a line chart, and of each row that names no other.
+	Case string `json:"case,omitempty"`
 }
 
 type specRow struct {
 	Heading bool   `json:"heading,omitempty"`
 	Target  string `json:"target,omitempty"`
+	Case    string `json:"case,omitempty"`
 	Color   string `json:"color,omitempty"`
-	// Marks are the row's low and high ends, then its goal or budget.
+	// Marks are the row's low and high ends, then its goal.
 	Marks numbers `json:"marks,omitempty"`
 }
 
@@ -100,7 +99,7 @@ func option(x opts.XAxis, y []opts.YAxis, series charts.MultiSeries) map[string]
 func NewSpec(c *view.Chart, palette Palette) *Spec {
 	xSpan, span := c.Spans()
 	size := scaleOf(span, c.Value.Unit).Size
-	spec := &Spec{Value: NewLadder(c.Value.Unit, size), Log: c.Value.Log, Linear: len(c.Parts) > 0 || span.Least < 0}
+	spec := &Spec{Value: NewLadder(c.Value.Unit, size), Log: c.Value.Log, Linear: len(c.Parts) > 0 || span.Least < 0, Case: c.Case}
 	if spec.Reach = (numbers{span.LeastPositive / size, span.Most / size}); len(c.Rows) > 0 {
 		spec.bars(c, palette, span, size)
 		return spec
@@ -157,6 +156,9 @@ func (s *Spec) bars(c *view.Chart, palette Palette, span view.Span, size float64
 			texts[i] = RowText(row, c.Value.Unit)
 			s.Rows[i].Target, s.Rows[i].Color = row.Target, palette[row.Target].color()
 		}
+		if row.Case != c.Case {
+			s.Rows[i].Case = row.Case
+		}
 		if drawn {
 			s.Rows[i].Marks = numbers{row.Low / size, row.High / size}
 		}
@@ -181,30 +183,11 @@ func within(span view.Span, level float64) bool { return level >= span.Least && 
 func RowText(row view.Row, unit string) string {
 	switch {
 	case row.Outcome != view.Measured:
-		return Glyph(row.Outcome) + " " + string(row.Outcome)
+		return row.Outcome.Glyph() + " " + string(row.Outcome)
 	case row.Goal != nil:
 		return row.Text(unit) + " (goal " + units.Format(*row.Goal, unit) + ")"
 	}
 	return row.Text(unit)
-}
-
-// Glyph returns the sign that tells an outcome from the others without colour.
-func Glyph(outcome view.Outcome) string {
-	switch outcome {
-	case view.NotRun, view.Skipped:
-		return "–"
-	case view.Unsupported:
-		return "∅"
-	case view.Timeout:
-		return "◷"
-	case view.Error:
-		return "✕"
-	case view.OutOfMemory:
-		return "▣"
-	case view.Invalid:
-		return "?"
-	}
-	return "≠"
 }
 
 // PartOpacity fades each part of a stacked bar further than the one before.
@@ -272,26 +255,4 @@ func appendGuides(series charts.MultiSeries, c *view.Chart, span view.Span, size
 		}
 	}
 	return append(series, charts.SingleSeries{Type: "scatter", Id: "guides", Data: points, Symbol: "none", MarkLines: lines})
-}
-
-// Change is one row of a plot of changes, in percent.
-type Change struct {
-	Label, Text string
-	// Tone is the name of a colour of the page's theme.
-	Tone string
-	// Low and High are NaN where the noise is not known.
-	Delta, Low, High, Budget float64
-}
-
-// NewChangesSpec plots each change with its interval, over the band of its budget.
-func NewChangesSpec(changes []Change) *Spec {
-	spec := &Spec{Value: Ladder{{1, "%"}}, Linear: true}
-	var labels, texts []string
-	var deltas numbers
-	for _, change := range changes {
-		labels, texts, deltas = append(labels, change.Label), append(texts, change.Text), append(deltas, change.Delta)
-		spec.Rows = append(spec.Rows, specRow{Color: "var(--" + change.Tone + ")", Marks: numbers{change.Low, change.High, change.Budget}})
-	}
-	spec.Option = option(opts.XAxis{Type: "value"}, rowAxes(labels, texts), charts.MultiSeries{{Type: "scatter", Id: "changes", Data: deltas}})
-	return spec
 }

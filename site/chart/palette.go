@@ -39,6 +39,9 @@ const looks = Look(2 * len(colors))
 
 func (l Look) color() string { return colors[int(l)%len(colors)] }
 
+// path spells the look's symbol for ECharts.
+func (l Look) path() string { return "path://M" + strings.ReplaceAll(l.symbol(), " ", "L") + "Z" }
+
 func (l Look) symbol() string { return symbols[(int(l)+int(l)/len(symbols))%len(symbols)] }
 
 // Palette gives each target the look that it keeps on every page.

@@ -2,11 +2,6 @@ package chart
 
 import (
 	"math"
-	"slices"
-	"strings"
-
-	"github.com/go-echarts/go-echarts/v2/charts"
-	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -14,47 +9,83 @@ import (
 	"benchpub/transform/view"
 )
 
-// fewRuns is the most that get a symbol each.
-const fewRuns = 80
+// A trend's points are kept in blocks of runs, so that a new run changes only the last block.
+const blockRuns = 128
 
-// NewTrendSpec plots a series with its bands and change points. Positions
-// gives each run of the history its place on the x axis.
-func NewTrendSpec(s *trend.Series, positions []int, look Look) *Spec {
-	var span view.Span
-	span.Add(s.Values...)
-	size := scaleOf(span, s.Unit).Size
-	first := positions[s.Runs[0]]
-	at := func(point int) int { return positions[s.Runs[point]] - first }
-	values := slices.Repeat(numbers{math.NaN()}, at(len(s.Values)-1)+1)
-	for i, value := range s.Values {
-		values[at(i)] = value / size
-	}
-	spec := &Spec{Value: NewLadder(s.Unit, size), Log: span.Wide(), Linear: span.Least <= 0, First: first}
-	for _, stretch := range s.Stretches {
-		spec.Bands = append(spec.Bands, []any{at(stretch.From), at(stretch.To - 1), numbers{stretch.Low / size, stretch.High / size, stretch.Level / size}})
-	}
-	marks := &opts.MarkLines{MarkLineStyle: opts.MarkLineStyle{Symbol: []string{"none", "none"}}}
-	for i, change := range s.Changes {
-		color, text := "var(--good)", "✓"
-		if change.Verdict == schemas.CellRegressed {
-			color, text = "var(--bad)", "✕"
-		}
-		if change.DeltaPct != nil && *change.DeltaPct < 1000 {
-			text += " " + units.FormatChange(*change.DeltaPct)
-		}
-		marks.Data = append(marks.Data, map[string]any{
-			"xAxis": at(s.Stretches[i+1].From), "lineStyle": opts.LineStyle{Color: color}, "label": opts.Label{Formatter: text, Color: color},
-		})
-	}
-	if len(marks.Data) == 0 {
-		marks = nil // ECharts draws nothing at all for marks without data
-	}
-	spec.Option = option(opts.XAxis{Type: "category"}, []opts.YAxis{{Type: "value", Scale: opts.Bool(true)}}, charts.MultiSeries{{
-		Type: "line", Data: values, ConnectNulls: opts.Bool(true), Symbol: look.path(), SymbolSize: 6, ShowSymbol: opts.Bool(len(s.Values) <= fewRuns),
-		ItemStyle: &opts.ItemStyle{Color: look.color()}, LineStyle: &opts.LineStyle{Width: 1.25}, MarkLines: marks,
-	}})
+// TrendSpec is what a page holds of a trend. It stays the same as runs arrive.
+type TrendSpec struct {
+	Trend struct {
+		// ID finds the series in the files whose paths start with Shard.
+		ID    string `json:"id"`
+		Shard string `json:"shard"`
+		// Root leads from the page to the top of the site.
+		Root  string `json:"root"`
+		Color string `json:"color"`
+	} `json:"trend"`
+	Value Ladder `json:"value"`
+}
+
+// NewTrendSpec describes the chart of a series whose data is in a shard.
+func NewTrendSpec(id, shard, root, unit string, look Look) *TrendSpec {
+	spec := &TrendSpec{Value: NewLadder(unit, 1)}
+	spec.Trend.ID, spec.Trend.Shard, spec.Trend.Root, spec.Trend.Color = id, shard, root, look.color()
 	return spec
 }
 
-// path spells the look's symbol for ECharts.
-func (l Look) path() string { return "path://M" + strings.ReplaceAll(l.symbol(), " ", "L") + "Z" }
+// TrendHead is what a series' chart needs beside its points.
+type TrendHead struct {
+	// Blocks are those that hold its points.
+	Blocks []int `json:"blocks"`
+	// Each of Bands is its number of points, and then its low end, high end and median.
+	Bands [][]any `json:"bands,omitempty"`
+	// Each of Marks is a change's first point, its text and its tone.
+	Marks [][]any `json:"marks,omitempty"`
+}
+
+// NewTrendData returns a series' head, and the points of each of its blocks.
+func NewTrendData(s *trend.Series) (head TrendHead, blocks [][]int64) {
+	for from := 0; from < len(s.Runs); {
+		block, to := int(s.Runs[from])/blockRuns, from
+		for to < len(s.Runs) && int(s.Runs[to])/blockRuns == block {
+			to++
+		}
+		head.Blocks, blocks = append(head.Blocks, block), append(blocks, encodePoints(s.Runs[from:to], s.Values[from:to]))
+		from = to
+	}
+	for _, stretch := range s.Stretches {
+		head.Bands = append(head.Bands, []any{stretch.To - stretch.From, numbers{stretch.Low, stretch.High, stretch.Level}})
+	}
+	for i, change := range s.Changes {
+		text, tone := "✓", "good"
+		if change.Verdict == schemas.CellRegressed {
+			text, tone = "✕", "bad"
+		}
+		if change.DeltaPct != nil {
+			text += " " + units.FormatChange(*change.DeltaPct)
+		}
+		head.Marks = append(head.Marks, []any{s.Stretches[i+1].From, text, tone})
+	}
+	return head, blocks
+}
+
+// encodePoints gives a power of ten, and then each point's steps from the one before: in runs, and in units of that power.
+// The least value keeps four digits, one more than a page spells.
+func encodePoints(runs []int32, values []float64) []int64 {
+	var span view.Span
+	for _, value := range values {
+		span.Add(math.Abs(value))
+	}
+	power := 0
+	if span.Most > 0 {
+		const keptDigits, exactDigits = 4, 15
+		power = int(math.Floor(max(math.Log10(span.LeastPositive)+1-keptDigits, math.Log10(span.Most)+1-exactDigits, -300)))
+	}
+	points := append(make([]int64, 0, 1+2*len(values)), int64(power))
+	var lastRun, lastMultiple int64
+	for i, value := range values {
+		run, multiple := int64(runs[i]), int64(math.Round(value*math.Pow10(-power)))
+		points = append(points, run-lastRun, multiple-lastMultiple)
+		lastRun, lastMultiple = run, multiple
+	}
+	return points
+}

@@ -1,13 +1,14 @@
 package feed
 
 import (
+	"cmp"
 	"fmt"
 
 	"benchpub/schemas"
 	"benchpub/site/chart"
+	"benchpub/site/display"
 	"benchpub/site/page"
 	"benchpub/site/slug"
-	"benchpub/transform/view"
 )
 
 func suiteBadge(suite string) string { return "badges/suite-" + slug.Name(suite) + ".svg" }
@@ -23,7 +24,7 @@ func Badges(home page.Home) []page.Asset {
 	for _, s := range home.Standings {
 		data := verdictBadge(s.Suite, s.Latest.Verdict)
 		if places := s.Summary.Places; s.Latest.Verdict == "" && len(places) > 0 {
-			if data = badge(s.Suite, places[0].Target+" leads", "#1a5fc4"); places[0].Rank != "1" {
+			if data = badge(s.Suite, cmp.Or(places[0].Name, places[0].Target)+" leads", "#1a5fc4"); places[0].Rank != "1" {
 				data = badge(s.Suite, "tied", "#1a5fc4")
 			}
 		}
@@ -44,7 +45,7 @@ func verdictBadge(label string, verdict schemas.Verdict) []byte {
 	case schemas.VerdictRegressed:
 		color = "#c62833"
 	}
-	return badge(label, view.Words(string(verdict)), color)
+	return badge(label, display.Verdict(verdict).Text, color)
 }
 
 func badge(label, message, color string) []byte {

@@ -1,15 +1,19 @@
 package page
 
 import (
+	"cmp"
 	"fmt"
-	"html/template"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/store"
 	"benchpub/internal/units"
 	"benchpub/schemas"
+	"benchpub/site/display"
 	"benchpub/site/wording"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
@@ -20,6 +24,8 @@ type Place struct {
 	Rank   string  `json:"rank"`
 	Target string  `json:"target"`
 	Score  float64 `json:"score"`
+	// Name is what readers see, where that is not Target.
+	Name string `json:"name,omitempty"`
 	// Partial says how many cells the target completed, if not all.
 	Partial string `json:"partial,omitempty"`
 }
@@ -27,13 +33,16 @@ type Place struct {
 // podiumSize is the most targets of a short ranking.
 const podiumSize = 7
 
-func placesOf(board *rank.Board) []Place {
+func placesOf(t *view.Table, board *rank.Board) []Place {
 	if board == nil {
 		return nil
 	}
 	places := make([]Place, len(board.Entries))
 	for i, entry := range board.Entries {
 		places[i] = Place{Rank: wording.Place(entry), Target: entry.Target, Score: entry.Score}
+		if name := t.Name(entry.Target); name != entry.Target {
+			places[i].Name = name
+		}
 		if entry.Completed < board.Cells {
 			places[i].Partial = fmt.Sprintf("%d of %d", entry.Completed, board.Cells)
 		}
@@ -43,127 +52,159 @@ func placesOf(board *rank.Board) []Place {
 
 // place is a Place as templates show it.
 type place struct {
-	Rank, Target, Look, Score, Partial string
-	Share                              template.CSS
+	Rank, Target, Name, Look, Score, Partial string
+	// Share is the length of its bar, and From and To the ends of its interval, in percent.
+	Share, From, To float64
 	// The rest is for a whole board.
+	Interval           string
 	Best, Completed    int
-	Gaps               template.HTML
+	Gaps               []*display.Pill
 	Memory, MemoryNote string
 }
 
 func (r *Renderer) podium(places []Place) []place {
-	return r.places(places[:min(len(places), podiumSize)])
-}
-
-func (r *Renderer) places(places []Place) []place {
+	places = places[:min(len(places), podiumSize)]
 	worst := 0.0
 	for _, p := range places {
 		worst = max(worst, p.Score)
 	}
 	var shown []place
 	for _, p := range places {
-		look := r.look(p.Target)
-		if p.Partial != "" {
-			look += " partial"
-		}
-		shown = append(shown, place{
-			Rank: p.Rank, Target: p.Target, Look: look, Score: wording.Score(p.Score), Partial: p.Partial,
-			Share: template.CSS(fmt.Sprintf("--share:%.1f%%", 100*p.Score/worst)),
-		})
+		shown = append(shown, r.place(p, worst))
 	}
 	return shown
 }
 
-// board renders one ranking.
-func (r *Renderer) board(t *view.Table, board *rank.Board, settings *schemas.Leaderboard) (template.HTML, error) {
-	data := struct {
-		Label, MemoryTitle, Note string
-		Cells                    int
-		Places                   []place
-	}{Label: view.Join("Ranking", board.Params.String()), Cells: board.Cells, Places: r.places(placesOf(board))}
-	data.Note = fmt.Sprintf("Ranked by %s.", wording.Join(" at ", wording.Metrics(board.Metrics), view.Telling(board.Params, t.Common)))
-	if board.Excluded > 0 {
-		data.Note += fmt.Sprintf(" Not ranked: %s whose answers, units or bases differ.", wording.Count(board.Excluded, "cell"))
+func (r *Renderer) place(p Place, full float64) place {
+	return place{
+		Rank: p.Rank, Target: p.Target, Name: cmp.Or(p.Name, p.Target), Look: r.look(p.Target),
+		Score: wording.Score(p.Score), Partial: p.Partial, Share: share(p.Score, full),
+	}
+}
+
+func share(value, full float64) float64 {
+	if full == 0 {
+		return 0
+	}
+	return math.Round(1000*min(value/full, 1)) / 10
+}
+
+// board is the data of the template "board".
+type board struct {
+	Scope                    display.Scope
+	Label, MemoryTitle, Note string
+	// Headlines is JSON, from which the script takes the headline of the targets in view.
+	Headlines string
+	Cells     int
+	Places    []place
+	// Grid has the ranked figures, case by target.
+	Grid *display.Results
+}
+
+func (r *Renderer) board(t *view.Table, ranking *rank.Board) *board {
+	b := &board{Label: view.Join("Ranking", ranking.Params.String()), Cells: ranking.Cells, Note: wording.RankedBy(t, ranking)}
+	if ranking.Excluded > 0 {
+		b.Note += fmt.Sprintf(" Not ranked: %s whose answers, units or bases differ.", wording.Count(ranking.Excluded, "measurement"))
 	}
 	var bases []string
-	for _, entry := range board.Entries {
+	worst := 0.0
+	for _, entry := range ranking.Entries {
+		worst = max(worst, entry.Score)
 		if basis := view.Words(entry.Memory.Basis); entry.Memory.Value > 0 && !slices.Contains(bases, basis) {
-			bases, data.MemoryTitle = append(bases, basis), "Peak memory"
+			bases, b.MemoryTitle = append(bases, basis), "Peak memory"
 		}
 	}
 	if len(bases) > 1 {
-		data.Note += " Memory is compared only within one basis."
+		b.Note += " Memory is compared only where it was measured in the same way."
 	} else if len(bases) == 1 && bases[0] != "" {
-		data.Note += " Memory: " + bases[0] + "."
+		b.Note += " Memory: " + bases[0] + "."
 	}
-	for i, entry := range board.Entries {
-		p := &data.Places[i]
+	const roomForInterval = 1.15
+	for i, short := range placesOf(t, ranking) {
+		entry, p := ranking.Entries[i], r.place(short, roomForInterval*worst)
 		p.Best, p.Completed, p.Memory = entry.Best, entry.Completed, wording.None
+		if entry.High > entry.Low {
+			p.Interval = rank.Times(entry.Low) + " to " + rank.Times(entry.High)
+			p.From, p.To = share(entry.Low, roomForInterval*worst), share(entry.High, roomForInterval*worst)
+		}
 		for _, outcome := range slices.Sorted(maps.Keys(entry.Gaps)) {
-			p.Gaps += " " + outcomeSign(outcome).pill(fmt.Sprintf("%d %s", entry.Gaps[outcome], outcome))
+			p.Gaps = append(p.Gaps, display.OutcomeSign(outcome).Pill(fmt.Sprintf("%d %s", entry.Gaps[outcome], outcome)))
 		}
 		if memory := entry.Memory; memory.Value > 0 {
-			if p.Memory = units.Format(memory.Value, memory.Unit); memory.Ratio > 0 {
+			p.Memory = units.Format(memory.Value, memory.Unit)
+			if memory.Ratio > 0 {
 				p.MemoryNote = rank.Times(memory.Ratio)
 			}
 			if len(bases) > 1 {
 				p.MemoryNote = view.Join(p.MemoryNote, view.Words(memory.Basis))
 			}
 		}
+		b.Places = append(b.Places, p)
 	}
-	body, err := r.part("board", data)
-	return template.HTML(`<div class="board"`+scope(board.Params, settings)+">") + body + "</div>", err
+	return b
 }
 
-// presets lists the groups of the run's targets: its own, then those of the settings.
-func (r *Renderer) presets(m *schemas.Manifest) []option {
-	names, members := []string{"All"}, map[string][]string{"All": m.Labels()}
-	add := func(name, label string) {
-		if members[name] == nil {
-			names = append(names, name)
-		}
-		if !slices.Contains(members[name], label) {
-			members[name] = append(members[name], label)
-		}
+// boards returns a run's rankings, each under its tab and toggle.
+func (r *Renderer) boards(run *store.Run, t *view.Table, rankings []rank.Board) (boards []*board) {
+	duels := duelsOf(run)
+	for i := range rankings {
+		ranking := &rankings[i]
+		b := r.board(t, ranking)
+		b.Scope, b.Grid = display.ScopeOf(ranking.Params, t.Manifest.Leaderboard), r.grid(t, ranking)
+		headlines := map[string]string{"": wording.BoardHeadline(t, ranking)}
+		maps.Copy(headlines, duels[ranking.Params.Key()])
+		text, _ := json.Marshal(headlines, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		b.Headlines, boards = string(text), append(boards, b)
 	}
-	for _, target := range m.Targets {
-		for _, group := range target.Groups {
-			add(view.Sentence(group), target.Label)
-		}
-		for _, name := range slices.Sorted(maps.Keys(r.Site.Presets)) {
-			if slices.ContainsFunc(r.Site.Presets[name], func(pattern string) bool {
-				return view.Matches(pattern, target.Label) || view.Matches(pattern, target.Engine)
-			}) {
-				add(name, target.Label)
-			}
-		}
-	}
-	var presets []option
-	for i, name := range names {
-		if i == 0 || len(members[name]) < len(m.Targets) {
-			labels, _ := json.Marshal(members[name])
-			presets = append(presets, option{Value: string(labels), Text: name})
-		}
-	}
-	if len(presets) == 1 && len(m.Targets) < 4 {
+	return boards
+}
+
+// duelsOf ranks each two targets alone, for a reader who hides others. It gives the
+// headlines by the board's parameters, and then by the two labels with a line break between them.
+func duelsOf(run *store.Run) map[string]map[string]string {
+	const mostWork = 500_000
+	targets := run.Manifest.Targets
+	if len(targets) < 3 || len(targets)*len(run.Records) > mostWork {
 		return nil
 	}
-	return presets
-}
-
-// switches returns the run's tabs and toggle, open at the values of its main board.
-func switches(t *view.Table) []segments {
-	var groups []segments
-	if settings := t.Manifest.Leaderboard; settings != nil {
-		opening := rank.Opening(t)
-		for _, group := range []segments{{Name: "tab", Legend: settings.Tabs}, {Name: "toggle", Legend: settings.Toggle}} {
-			for _, p := range rank.Values(t, group.Legend) {
-				group.Options = append(group.Options, option{p.Text(), p.Text(), opening.Contains(schemas.Params{p})})
-			}
-			if group.Legend = view.Sentence(view.Words(group.Legend)); len(group.Options) > 1 {
-				groups = append(groups, group)
+	duels := map[string]map[string]string{}
+	for i, first := range targets {
+		for _, second := range targets[i+1:] {
+			pair := &store.Run{Manifest: run.Manifest}
+			pair.Manifest.Targets = []schemas.Target{first, second}
+			pair.Records = slices.DeleteFunc(slices.Clone(run.Records), func(r schemas.Record) bool {
+				return r.Target != first.Label && r.Target != second.Label
+			})
+			t := view.NewTable(pair)
+			for _, ranking := range rank.Boards(t) {
+				key := ranking.Params.Key()
+				if duels[key] == nil {
+					duels[key] = map[string]string{}
+				}
+				duels[key][first.Label+"\n"+second.Label] = wording.BoardHeadline(t, &ranking)
 			}
 		}
 	}
-	return append(groups, axisSwitch())
+	return duels
+}
+
+// mostGridRows is what a reader takes in by scrolling once or twice.
+const mostGridRows = 80
+
+// grid returns the figures behind a ranking, unless they are too many.
+func (r *Renderer) grid(t *view.Table, ranking *rank.Board) *display.Results {
+	if ranking.Cells > mostGridRows {
+		return nil
+	}
+	settings := cmp.Or(t.Manifest.Leaderboard, new(schemas.Leaderboard))
+	ranked := func(cell *view.Cell) bool {
+		elsewhere := slices.ContainsFunc(ranking.Params, func(want schemas.Param) bool {
+			got, has := cell.Params.Get(want.Name)
+			return has && got.Text() != want.Text()
+		})
+		return !elsewhere && !cell.IsTimeline() && slices.Contains(ranking.Metrics, cell.Metric) && settings.Selects(cell.Case, cell.Params)
+	}
+	grid := display.NewResults(t, display.ResultsOptions{Keep: ranked, Known: ranking.Params.Merge(settings.Where), Linked: true, Look: r.look})
+	grid.Label = view.Join("Case by case", ranking.Params.String())
+	return grid
 }

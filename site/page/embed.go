@@ -7,6 +7,8 @@ import (
 
 	"benchpub/internal/suggest"
 	"benchpub/schemas"
+	"benchpub/site/display"
+	"benchpub/site/wording"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
@@ -24,36 +26,53 @@ type Embed struct {
 	Limit uint `toml:"limit"`
 }
 
+// NoResults renders what stands for an embed that the site has nothing for.
+func (r *Renderer) NoResults(kind string) (string, error) {
+	html, err := r.part("no-results", kind)
+	return string(html), err
+}
+
 // Embed renders a chart, table or leaderboard of a run, for a user's page.
 func (r *Renderer) Embed(kind string, t *view.Table, e Embed) (template.HTML, error) {
 	t, err := narrow(t, e)
 	if err != nil {
 		return "", err
 	}
+	m := t.Manifest
+	var p struct {
+		Board   *board
+		Table   *display.Results
+		Figures []*figure
+		Source  []Link
+	}
+	run := Link{Text: wording.Join(" of ", "The run", wording.Moment(m.StartedAt))}
+	p.Source = display.Links(run, Link{Text: Title(m)}, display.Commit(&m.Origin))
 	switch kind {
 	case "leaderboard":
-		board := rank.Main(t, rank.Boards(t))
-		if board == nil {
-			return `<p class="empty">A ranking takes two targets.</p>`, nil
+		if ranking := rank.Main(t, rank.Boards(t)); ranking != nil {
+			p.Board = r.board(t, ranking)
 		}
-		return r.board(t, board, nil)
 	case "table":
-		var count uint
-		table, _ := r.results(t, func(cell *view.Cell) bool {
-			if !view.Matches(cmp.Or(e.Metric, "*"), cell.Metric) {
-				return false
-			}
-			count++
-			return e.Limit == 0 || count <= e.Limit
-		}, false)
-		return table, nil
+		chosen := func(cell *view.Cell) bool { return view.Matches(cmp.Or(e.Metric, "*"), cell.Metric) }
+		p.Table = display.NewResults(t, display.ResultsOptions{Keep: chosen, Look: r.look})
+		p.Table.Rows = limited(p.Table.Rows, e.Limit)
+	default:
+		charts, err := chosenCharts(t, e)
+		if err != nil {
+			return "", err
+		}
+		if p.Figures, err = r.figures(limited(charts, e.Limit), nil); err != nil {
+			return "", err
+		}
 	}
-	charts, err := chosenCharts(t, e)
-	if err != nil {
-		return "", err
+	return r.part("embedded", p)
+}
+
+func limited[T any](items []T, limit uint) []T {
+	if limit == 0 {
+		return items
 	}
-	figures, err := r.charts(charts, nil)
-	return `<div class="charts">` + figures + "</div>", err
+	return items[:min(uint(len(items)), limit)]
 }
 
 // narrow keeps the chosen cases, and refuses a case or metric that the run lacks.
@@ -98,10 +117,7 @@ func chosenCharts(t *view.Table, e Embed) ([]*view.Chart, error) {
 		return nil, suggest.Unknown("chart title", e.Title, slices.Compact(titles))
 	}
 	if charts == nil {
-		charts = view.Charts(t, schemas.View{Kind: schemas.ViewBars, Title: view.Sentence(view.Words(e.Metric)), Metric: e.Metric, AllCases: true}, nil)
-	}
-	if e.Limit > 0 {
-		charts = charts[:min(uint(len(charts)), e.Limit)]
+		charts = view.Charts(t, schemas.View{Kind: schemas.ViewBars, Title: view.Sentence(view.Metric(e.Metric)), Metric: e.Metric, AllCases: true}, nil)
 	}
 	return charts, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"benchpub/internal/store"
 	"benchpub/schemas"
+	"benchpub/site/display"
 	"benchpub/site/wording"
 )
 
@@ -50,92 +51,20 @@ type Standing struct {
 	Latest Judgement `json:"latest,omitzero"`
 }
 
-// Home is what the first page shows.
-type Home struct {
-	// Latest is the run that the page opens with, and Against what it was judged against.
-	Latest  *Listed
-	Against string
-	// Runs and Releases are oldest first.
-	Runs      []*Listed
-	Releases  []*store.Release
-	Standings []Standing
-	Changes   []Change
-	Intro     template.HTML
-}
-
-// The lengths of the first page's lists.
-const (
-	homeRuns     = 6
-	homeReleases = 5
-	homeChanges  = 6
-)
-
-// Home renders the first page.
-func (r *Renderer) Home(in Home) ([]byte, error) {
-	p := struct {
-		Latest      *hero
-		Intro, Runs template.HTML
-		RunsTitle   string
-		Changes     *changeTable
-		Standings   []standing
-		Releases    []release
-	}{Intro: in.Intro, RunsTitle: "Latest runs", Standings: r.standings(in.Standings, "")}
-	p.Releases = releases(in.Releases[max(len(in.Releases)-homeReleases, 0):], "")
-	p.Changes = tabulateChanges(in.Changes[:min(len(in.Changes), homeChanges)], "")
-	runs := in.Runs[max(len(in.Runs)-homeRuns, 0):]
-	if r.Site.Release != "" {
-		runs, p.RunsTitle = in.Runs, "Runs"
-	}
-	p.Runs = runRows(runs, "")
-	if in.Latest != nil {
-		p.Latest = r.latest(in)
-		// A lone suite's card would repeat the top of the page.
-		if len(in.Standings) == 1 && in.Standings[0].Path == RunPath(in.Latest.Manifest.ID, ".html") {
-			p.Standings = nil
-		}
-	}
-	return r.render(HomePath, "", "", "home", p)
-}
-
-func (r *Renderer) latest(in Home) *hero {
-	l := in.Latest
-	runPath := RunPath(l.Manifest.ID, ".html")
-	h := &hero{Eyebrow: eyebrow(l.Manifest), Headline: l.Summary.Headline, Lede: l.Summary.Lede, Podium: r.podium(l.Summary.Places)}
-	if h.Eyebrow = slices.Insert(h.Eyebrow, 0, Link{Text: "Latest"}); r.Site.Release != "" {
-		h.Eyebrow[0].Text = "Release " + r.Site.Release
-	}
-	judgement, path := l.Verdict()
-	text := "See the verdict"
-	if path == JudgedPath(l.Manifest.ID) {
-		text = "Against " + in.Against
-	} else if labels := l.Manifest.Labels(); len(labels) == 2 {
-		text = labels[1] + " against " + labels[0]
-	}
-	// A ranking is the news, unless the run went wrong or the page is about the change.
-	if judgement.Verdict != "" && judgement.Verdict != schemas.VerdictNotComparable && (h.Podium == nil || judgement.Verdict == schemas.VerdictRegressed || r.Site.Release != "" && l.Change.Verdict != "") {
-		h.Headline, h.Lede = gistAndDetail(judgement.Headline)
-	}
-	if judgement.Verdict != "" {
-		h.Signals = append(h.Signals, signal{verdictPill(judgement.Verdict), Link{text, path}})
-	}
-	h.Signals = append(h.Signals, validitySignal(l.Summary, runPath+"#validity"), signal{Link: Link{"Charts and results", runPath}})
-	return h
-}
-
 type standing struct {
 	Title, Facts, URL, Headline string
-	Pill                        template.HTML
+	Pill, Severe                *display.Pill
 	Podium                      []place
 }
 
 func (r *Renderer) standings(all []Standing, root string) []standing {
 	var shown []standing
 	for _, s := range all {
-		card := standing{Title: s.Suite, Facts: s.Facts, URL: root + s.Path, Headline: s.Summary.Headline, Podium: r.podium(s.Summary.Places)}
+		card := standing{Title: s.Suite, Facts: s.Facts, URL: root + s.Path, Headline: s.Summary.Headline}
+		card.Podium, card.Severe = r.podium(s.Summary.Places), severePill(s.Summary)
 		if card.Podium == nil && s.Latest.Verdict != "" {
-			card.Pill, card.Headline = verdictPill(s.Latest.Verdict), gist(s.Latest.Headline)
+			card.Pill, card.Headline = display.Verdict(s.Latest.Verdict), display.Gist(s.Latest.Headline)
 		}
-		card.Pill += severePill(s.Summary)
 		shown = append(shown, card)
 	}
 	return shown
@@ -151,42 +80,50 @@ func (r *Renderer) Leaderboards(all []Standing) ([]byte, error) {
 func (r *Renderer) Runs(runs []*Listed) ([]byte, error) {
 	return r.render(RunsPath, "Runs", "", "runs", struct {
 		Lede string
-		Rows template.HTML
+		Rows []runRow
 	}{wording.Count(len(runs), "run") + ", the newest first.", runRows(runs, up)})
 }
 
-func runRows(runs []*Listed, root string) template.HTML {
-	var table rows
-	table.Grow(350 * len(runs))
+type runRow struct {
+	When, Commit                                 Link
+	Class, Release, Suite, Label, Branch, Result string
+	// Verdict leads to VerdictURL.
+	Unfinished, Verdict, Severe *display.Pill
+	VerdictURL                  string
+}
+
+func runRows(runs []*Listed, root string) (rows []runRow) {
+	var pager display.Pager
 	for _, l := range slices.Backward(runs) {
 		m := l.Manifest
-		table.open(false).raw(`><th class="when">`).link(Link{wording.Moment(m.StartedAt), root + RunPath(m.ID, ".html")}).small(l.Release)
-		table.raw(`</th><td class="text optional">`).text(wording.Suite(m)).small(cmp.Or(m.Label, wording.Targets(m)))
-		table.raw(`</td><td class="optional commit"><code>`).link(commitLink(&m.Origin)).raw("</code>").small(m.Branch).raw(`</td><td class="text">`)
-		if m.Status != schemas.RunFinished {
-			table.raw(string(warnSign.pill(string(m.Status))), " ")
+		row := runRow{
+			When: Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")}, Commit: display.Commit(&m.Origin),
+			Class: pager.Class(false), Release: l.Release, Suite: wording.Suite(m), Label: cmp.Or(m.Label, wording.Targets(m)),
+			Branch: m.Branch, Result: l.Summary.Headline, Severe: severePill(l.Summary),
 		}
-		text := l.Summary.Headline
+		if m.Status != schemas.RunFinished {
+			row.Unfinished = display.Warn.Pill(string(m.Status))
+		}
 		if judgement, path := l.Verdict(); judgement.Verdict != "" {
-			table.raw("<a").attribute("href", root+path).raw(">", string(verdictPill(judgement.Verdict)), "</a> ")
+			row.Verdict, row.VerdictURL = display.Verdict(judgement.Verdict), root+path
 			if len(l.Summary.Places) == 0 || judgement.Verdict == schemas.VerdictRegressed {
-				text = gist(judgement.Headline)
+				row.Result = display.Gist(judgement.Headline)
 			}
 		}
-		table.text(text).raw(" ", string(severePill(l.Summary)), "</td></tr>")
+		rows = append(rows, row)
 	}
-	return table.html()
+	return rows
 }
 
 type release struct {
 	Name, URL, Date, Headline string
-	Pill                      template.HTML
+	Pill                      *display.Pill
 }
 
 func releases(all []*store.Release, root string) []release {
 	var shown []release
 	for _, r := range slices.Backward(all) {
-		shown = append(shown, release{r.Name, root + ReleasePath(r.Name, HomePath), date(r.Time), r.Headline, verdictPill(r.Verdict)})
+		shown = append(shown, release{r.Name, root + ReleasePath(r.Name, HomePath), date(r.Time), r.Headline, display.Verdict(r.Verdict)})
 	}
 	return shown
 }
@@ -199,7 +136,7 @@ func ReleaseHeadline(l *Listed, previous string) string {
 	case l.Change.Verdict == "":
 		return "No new run that " + previous + " has a match for"
 	}
-	return gist(l.Change.Headline) + ", against " + previous
+	return display.Gist(l.Change.Headline) + ", against " + previous
 }
 
 // Releases renders the list of releases, which are given in version order, and the picker between them.

@@ -3,6 +3,7 @@ package page
 import (
 	"net/url"
 
+	"benchpub/site/display"
 	"benchpub/site/slug"
 )
 
@@ -22,8 +23,8 @@ const (
 // up leads from a page in a folder to the top of the site.
 const up = "../"
 
-// RunPath returns the path of one of a run's files: .html, .jsonl, .csv, or .js for its figures.
-func RunPath(id, extension string) string { return "runs/" + slug.Run(id) + extension }
+// RunPath returns the path of one of a run's files: .html, .jsonl or .csv.
+func RunPath(id, extension string) string { return display.RunPath(id, extension) }
 
 // TargetsPath is the page that judges a run's targets against its first.
 func TargetsPath(id string) string { return "compare/" + slug.Run(id) + ".targets.html" }
@@ -34,7 +35,12 @@ func JudgedPath(id string) string { return "compare/" + slug.Run(id) + ".html" }
 // ReleasePath returns the path of a file of a frozen release.
 func ReleasePath(name, file string) string { return "releases/" + name + "/" + file }
 
-// pairPath opens the verdict on two runs or, failing that, the picker. Unlike JudgedPath, it lasts as long as they do.
+// pairPath has the browser judge two runs. Unlike JudgedPath, it lasts as long as they do.
 func pairPath(base, candidate string) string {
-	return ComparePath + "?" + url.Values{"base": {base}, "candidate": {candidate}, "judged": {"1"}}.Encode()
+	return ComparePath + "?" + url.Values{"base": {base}, "candidate": {candidate}}.Encode()
+}
+
+// previousPath opens the verdict on a run: its own page while the site has one, and otherwise as pairPath does.
+func (r *Renderer) previousPath(previous, id string) string {
+	return pairPath(previous, id) + "&judged=1"
 }

@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -22,7 +21,12 @@ type choice struct {
 	baseline, judged string
 }
 
-type picker struct{ Baselines, Candidates template.HTML }
+type picker struct{ Baselines, Candidates []pickerOption }
+
+type pickerOption struct {
+	Value, Text, Figures, Baseline, Judged string
+	Selected                               bool
+}
 
 // newPicker takes choices newest first, and opens on the first that has a baseline.
 func newPicker(choices []choice) picker {
@@ -33,19 +37,15 @@ func newPicker(choices []choice) picker {
 	if i := slices.IndexFunc(choices, func(c choice) bool { return c.baseline != "" }); i >= 0 {
 		candidate, baseline = choices[i].value, choices[i].baseline
 	}
-	list := func(selected string) template.HTML {
-		var m markup
-		m.Grow(160 * len(choices))
+	list := func(selected string) (options []pickerOption) {
 		for _, c := range choices {
-			if m.raw("<option").attribute("value", c.value).attribute("data-figures", up+c.figures); c.judged != "" {
-				m.attribute("data-baseline", c.baseline).attribute("data-judged", up+c.judged)
+			option := pickerOption{Value: c.value, Text: c.text, Figures: up + c.figures, Selected: c.value == selected}
+			if c.judged != "" {
+				option.Baseline, option.Judged = c.baseline, up+c.judged
 			}
-			if c.value == selected {
-				m.raw(" selected")
-			}
-			m.raw(">").text(c.text).raw("</option>")
+			options = append(options, option)
 		}
-		return m.html()
+		return options
 	}
 	return picker{list(baseline), list(candidate)}
 }

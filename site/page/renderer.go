@@ -1,5 +1,4 @@
-// Package page renders the HTML pages. Their frames are templates; their long
-// tables are written directly, since templates are too slow for a row each.
+// Package page renders the HTML pages, from the templates in templates/html.
 package page
 
 import (
@@ -12,19 +11,22 @@ import (
 	"mime"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/tdewolff/minify/v2"
 	"github.com/tdewolff/minify/v2/css"
-	"github.com/tdewolff/minify/v2/html"
 	"github.com/tdewolff/minify/v2/js"
 
 	"benchpub/internal/config"
 	"benchpub/internal/suggest"
 	"benchpub/internal/textfile"
 	"benchpub/site/chart"
+	"benchpub/site/display"
+	"benchpub/site/wording"
 	"benchpub/templates"
 )
 
@@ -39,8 +41,11 @@ type Site struct {
 	Nav     []Link
 }
 
+// live reports whether the site follows a history, as a single file or a release does not.
+func (s *Site) live() bool { return !s.Alone && s.Release == "" }
+
 // Link is text that may lead somewhere.
-type Link struct{ Text, URL string }
+type Link = display.Link
 
 // Renderer makes the pages of one site. Once its palette is filled, it serves any number of goroutines.
 type Renderer struct {
@@ -54,6 +59,7 @@ type Renderer struct {
 	logo                  []byte
 	stylePath, scriptPath string
 	logoPath              string
+	navs                  sync.Map
 }
 
 // New reads the templates, and the logo and overrides that the settings name.
@@ -61,9 +67,8 @@ func New(site Site) (*Renderer, error) {
 	site.Title = cmp.Or(site.Title, "Benchmarks")
 	r := &Renderer{Site: site, Palette: chart.Palette{}, templates: template.New("")}
 	sources, style := embedded("html"), strings.Join(embedded("style"), "")+chart.Stylesheet()
-	for i, source := range sources {
-		sources[i] = minified(&html.Minifier{KeepDocumentTags: true, KeepEndTags: true, KeepQuotes: true, TemplateDelims: html.GoTemplateDelims}, source)
-		template.Must(r.templates.Parse(sources[i]))
+	for _, source := range sources {
+		template.Must(r.templates.Parse(unindented(source)))
 	}
 	overrides, ownStyle, err := r.override()
 	if err != nil {
@@ -78,7 +83,7 @@ func New(site Site) (*Renderer, error) {
 		}
 		r.logoPath = fmt.Sprintf("assets/logo-%016x%s", xxhash.Sum64(r.logo), strings.ToLower(filepath.Ext(site.Logo)))
 	}
-	r.style, r.script = style+ownStyle, "(()=>{\"use strict\";\n"+strings.Join(embedded("script"), "\n")+"})();"
+	r.style, r.script = style+ownStyle, pageScript()
 	r.stylePath = fmt.Sprintf("assets/benchpub-%016x.css", xxhash.Sum64String(r.style))
 	r.scriptPath = fmt.Sprintf("assets/benchpub-%016x.js", xxhash.Sum64String(r.script)^xxhash.Sum64String(templates.ECharts))
 	r.Fingerprint = xxhash.Sum64(fmt.Appendf(nil, "%q", []any{
@@ -95,6 +100,18 @@ func embedded(folder string) []string {
 		texts[i] = string(data)
 	}
 	return texts
+}
+
+var indentation = regexp.MustCompile(`\r?\n\s*`)
+
+// unindented joins a template's lines, so that thousands of rows do not carry its layout.
+func unindented(source string) string { return indentation.ReplaceAllString(source, "") }
+
+// pageScript joins the scripts in one scope, with the templates that they fill.
+func pageScript() string {
+	shared, _ := templates.Files.ReadFile("html/shared.html")
+	quoted, _ := marshalForScript(unindented(string(shared)))
+	return "(()=>{\"use strict\";const sharedTemplates=" + string(quoted) + ";\n" + strings.Join(embedded("script"), "\n") + "})();"
 }
 
 // minified returns the source itself if the minifier cannot read it.
@@ -157,6 +174,7 @@ type frame struct {
 	Style                               template.CSS
 	Script                              template.JS
 	Nav, Main                           template.HTML
+	Terms                               []wording.Fact
 }
 
 // rootOf returns the way from a page to the top of the site.
@@ -170,16 +188,23 @@ func (r *Renderer) render(path, title, description, name string, data any) ([]by
 	}
 	root := rootOf(path)
 	f := frame{Site: &r.Site, Root: root, Title: r.Site.Title, Description: cmp.Or(description, r.Site.Description), Main: main}
+	if name != "article" {
+		f.Terms = explain(string(main))
+	}
 	if title != "" {
 		f.Title = title + " · " + f.Title
 	}
 	if r.Site.Alone {
 		f.Style, f.Script = template.CSS(minified(&css.Minifier{}, r.style)), template.JS(templates.ECharts+r.script)
 	} else {
-		f.StyleURL, f.ScriptURL, f.Nav = root+r.stylePath, root+r.scriptPath, r.nav(path)
+		f.StyleURL, f.ScriptURL = root+r.stylePath, root+r.scriptPath
+		if f.Nav, err = r.nav(path); err != nil {
+			return nil, err
+		}
 	}
-	if live := !r.Site.Alone && r.Site.Release == ""; live {
-		if f.FeedURL = root + FeedPath; r.Site.BaseURL != "" {
+	if r.Site.live() {
+		f.FeedURL = root + FeedPath
+		if r.Site.BaseURL != "" {
 			f.Canonical = r.Site.Address(path)
 		}
 	}
@@ -211,19 +236,32 @@ func (r *Renderer) part(name string, data any) (template.HTML, error) {
 	return template.HTML(out.String()), err
 }
 
-func (r *Renderer) nav(path string) template.HTML {
-	var m markup
-	for _, link := range r.Site.Nav {
-		m.raw(`<a href="`).text(rootOf(path) + link.URL).raw(`"`)
+// nav renders the navigation as the page at path shows it. Thousands of pages share one.
+func (r *Renderer) nav(path string) (template.HTML, error) {
+	type item struct {
+		Link
+		Current string
+	}
+	root := rootOf(path)
+	items, key := make([]item, len(r.Site.Nav)), root
+	for i, link := range r.Site.Nav {
+		items[i].Link = Link{Text: link.Text, URL: root + link.URL}
 		section, isSection := strings.CutSuffix(link.URL, "/index.html")
 		if link.URL == path {
-			m.raw(` aria-current="page"`)
+			items[i].Current = "page"
 		} else if isSection && strings.HasPrefix(path, section+"/") {
-			m.raw(` aria-current="true"`)
+			items[i].Current = "true"
 		}
-		m.raw(">").text(link.Text).raw("</a>")
+		key += "," + items[i].Current
 	}
-	return m.html()
+	if html, known := r.navs.Load(key); known {
+		return html.(template.HTML), nil
+	}
+	html, err := r.part("nav", items)
+	if err == nil {
+		r.navs.Store(key, html)
+	}
+	return html, err
 }
 
 // redefine refuses a file that would change nothing, as it does when a name is misspelt.

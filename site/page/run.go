@@ -11,6 +11,7 @@ import (
 	"benchpub/content"
 	"benchpub/internal/store"
 	"benchpub/schemas"
+	"benchpub/site/display"
 	"benchpub/site/prose"
 	"benchpub/site/wording"
 	"benchpub/transform/rank"
@@ -38,7 +39,7 @@ type Summary struct {
 	Headline string  `json:"headline"`
 	Lede     string  `json:"lede,omitempty"`
 	Places   []Place `json:"places,omitempty"`
-	// Doubts counts the validity findings, and Severe the severe ones among them.
+	// Doubts counts the caveats, and Severe the severe ones among them.
 	Doubts int `json:"doubts,omitzero"`
 	Severe int `json:"severe,omitzero"`
 	// Gate is the verdict on the run's own targets, where they are versions of one thing.
@@ -52,21 +53,31 @@ type Judgement struct {
 }
 
 type hero struct {
-	Eyebrow        []Link
-	Headline, Lede string
-	Signals        []signal
-	Podium         []place
+	Eyebrow  []Link
+	Headline display.Headline
+	Lede     string
+	// Follows says that the headline is that of the ranking in view.
+	Follows bool
+	Signals []signal
+	Podium  []place
+}
+
+// signal is a link that a pill may precede.
+type signal struct {
+	Pill *display.Pill
+	Link
 }
 
 type titled struct {
-	Title string
-	Body  template.HTML
-	Facts []wording.Fact
+	Title   string
+	Body    template.HTML
+	Facts   []wording.Fact
+	Figures []*figure
 }
 
 type target struct {
-	Label, Look string
-	Values      []string
+	Label, Name, Look string
+	Values            []string
 }
 
 type engines struct {
@@ -79,52 +90,80 @@ type download struct {
 	URL          template.URL
 }
 
+// caseNote says what a case does.
+type caseNote struct {
+	wording.CaseNote
+	Name, Rules string
+	Prose       template.HTML
+}
+
 type runPage struct {
 	hero
+	// Doubt is the chief one of Findings.
+	Doubt                              *display.Note
 	Facts                              []wording.Fact
 	Engines                            *engines
 	Details, Notes, Sections           []titled
-	Findings, MoreFindings, References []finding
+	Findings, MoreFindings, References []display.Note
 	Chips                              []target
 	Presets                            []option
 	Switches                           []segments
-	Boards                             []template.HTML
-	Downloads                          []download
-	Table                              template.HTML
-	ContextRows                        int
+	Boards                             []*board
+	// Featured are the charts that say most about the run.
+	Featured  []*figure
+	Cases     []caseNote
+	Downloads []download
+	Table     *display.Results
+	// Grids says that the boards show their own figures. TableFirst says that these would be the whole table.
+	Grids, TableFirst bool
 	// Long says that the page has enough cases to search its charts.
 	Long bool
 }
 
 const fewCases = 12
 
+// Summarize returns what lists say of a run. Targets is as in Run.
+func Summarize(t *view.Table, targets *schemas.Analysis) Summary {
+	return summarize(t, rank.Main(t, rank.Boards(t)), wording.Findings(t), targets)
+}
+
+func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targets *schemas.Analysis) Summary {
+	summary := Summary{Places: placesOf(t, main), Doubts: len(findings)}
+	summary.Places = summary.Places[:min(len(summary.Places), podiumSize)]
+	summary.Headline, summary.Lede = wording.RunHeadline(t, main)
+	summary.Severe = len(slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !f.Severe }))
+	if targets != nil && wording.OneEngine(t.Manifest) {
+		summary.Gate = Judgement{targets.Verdict, targets.Headline}
+	}
+	return summary
+}
+
 // Run renders a run's page, and returns what lists say of it.
 func (r *Renderer) Run(in Run) ([]byte, Summary, error) {
 	t, m := in.Table, &in.Run.Manifest
-	boards := rank.Boards(t)
-	main := rank.Main(t, boards)
-	findings := wording.Findings(t)
-	summary := Summary{Places: placesOf(main), Doubts: len(findings)}
-	summary.Headline, summary.Lede = wording.RunHeadline(t, main)
-	summary.Severe = len(slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !f.Severe }))
-	if in.Targets != nil && wording.OneEngine(m) {
-		summary.Gate = Judgement{in.Targets.Verdict, in.Targets.Headline}
-	}
+	rankings, findings := rank.Boards(t), wording.Findings(t)
+	summary := summarize(t, rank.Main(t, rankings), findings, in.Targets)
 	p := &runPage{hero: r.runHero(in, summary), Facts: wording.Environment(t), Switches: switches(t), Downloads: r.downloads(in)}
 	r.describeTargets(p, m)
-	describeFindings(p, findings, m)
+	describeFindings(p, t, findings)
+	describeCases(p, t)
 	for _, name := range m.Notes {
 		if markdown, found := content.Note(name); found {
 			title, body := prose.SplitTitle(markdown)
 			p.Notes = append(p.Notes, titled{Title: cmp.Or(title, name), Body: template.HTML(prose.HTML(body))})
 		}
 	}
-	if err := r.plot(p, in, boards); err != nil {
+	if err := r.plot(p, in, rankings); err != nil {
 		return nil, summary, err
 	}
-	p.Table, p.ContextRows = r.results(t, nil, true)
+	p.Boards = r.boards(in.Run, t, rankings)
+	p.Table = display.NewResults(t, display.ResultsOptions{Controls: true, Linked: true, Look: r.look})
+	gridded := func(b *board) bool { return b.Grid != nil }
+	if slices.ContainsFunc(p.Boards, gridded) {
+		p.TableFirst = len(p.Boards) == 1 && len(p.Boards[0].Grid.Rows) == len(p.Table.Rows)-p.Table.Context
+		p.Grids = !p.TableFirst
+	}
 	p.Long = len(t.Cases) > fewCases && len(p.Sections) > 0
-	summary.Places = summary.Places[:min(len(summary.Places), podiumSize)]
 	page, err := r.render(in.Path, view.Join(Title(m), wording.Moment(m.StartedAt)), summary.Headline, "run", p)
 	return page, summary, err
 }
@@ -138,38 +177,43 @@ func Title(m *schemas.Manifest) string {
 }
 
 func eyebrow(m *schemas.Manifest) []Link {
-	parts := []Link{{Text: wording.Suite(m)}, {Text: m.Label}, {Text: wording.Moment(m.StartedAt)}, commitLink(&m.Origin)}
+	project := Link{Text: wording.Project(m.Repository), URL: display.Web(m.Repository)}
+	parts := []Link{project, {Text: wording.Suite(m)}, {Text: m.Label}, {Text: wording.Moment(m.StartedAt)}, display.Commit(&m.Origin)}
 	if m.PullRequest > 0 {
 		parts = append(parts, Link{Text: fmt.Sprintf("pull request %d", m.PullRequest)})
 	}
 	if m.Demo && m.Label != "demo" {
 		parts = append(parts, Link{Text: "demo"})
 	}
-	return links(parts...)
+	return display.Links(parts...)
 }
 
 func (r *Renderer) runHero(in Run, summary Summary) hero {
 	m := &in.Run.Manifest
-	h := hero{Eyebrow: eyebrow(m), Headline: summary.Headline, Lede: summary.Lede, Podium: r.podium(summary.Places)}
-	// A tie in the mean must not hide that some cells regressed.
-	if summary.Gate.Verdict == schemas.VerdictRegressed && len(summary.Places) > 0 && summary.Places[0].Rank != "1" {
-		h.Headline, h.Lede = gistAndDetail(summary.Gate.Headline)
+	h := hero{Eyebrow: eyebrow(m), Headline: display.NewHeadline(summary.Headline), Lede: summary.Lede}
+	if len(summary.Places) > 0 {
+		h.Lede, h.Follows = wording.Subject(in.Table), true
 	}
-	add := func(pill template.HTML, text, url string) {
-		h.Signals = append(h.Signals, signal{pill, Link{text, url}})
+	gate := summary.Gate
+	// A tie in the mean must not hide that some cells regressed.
+	overruled := gate.Verdict == schemas.VerdictRegressed && len(summary.Places) > 0 && summary.Places[0].Rank != "1"
+	if overruled {
+		h.Headline, h.Follows = display.NewHeadline(display.Gist(gate.Headline)), false
+	}
+	add := func(verdict schemas.Verdict, text, url string) {
+		h.Signals = append(h.Signals, signal{display.Verdict(verdict), Link{Text: text, URL: url}})
 	}
 	switch {
 	case in.Targets == nil:
-	case r.Site.Alone && summary.Gate.Verdict != "":
-		add(verdictPill(summary.Gate.Verdict), gist(summary.Gate.Headline), "#tables")
-	case summary.Gate.Verdict != "" && h.Headline == summary.Headline:
-		add(verdictPill(summary.Gate.Verdict), gist(summary.Gate.Headline), up+TargetsPath(m.ID))
+	case r.Site.Alone && gate.Verdict != "":
+		add(gate.Verdict, display.Gist(gate.Headline), "#tables")
+	case gate.Verdict != "" && !overruled:
+		add(gate.Verdict, display.Gist(gate.Headline), up+TargetsPath(m.ID))
 	case !r.Site.Alone:
-		add(verdictPill(summary.Gate.Verdict), "Cell by cell against "+m.Targets[0].Label, up+TargetsPath(m.ID))
+		add(gate.Verdict, "Each figure against "+view.TargetName(&m.Targets[0]), up+TargetsPath(m.ID))
 	}
-	h.Signals = append(h.Signals, validitySignal(summary, "#validity"))
 	if in.Previous != "" {
-		add("", "Compare with the run before", up+pairPath(in.Previous, m.ID))
+		add("", "Compare with the run before", up+r.previousPath(in.Previous, m.ID))
 	}
 	for _, source := range in.Sources {
 		add("", "Run of "+wording.Moment(source.StartedAt), up+RunPath(source.ID, ".html"))
@@ -177,46 +221,43 @@ func (r *Renderer) runHero(in Run, summary Summary) hero {
 	return h
 }
 
-func validitySignal(summary Summary, url string) signal {
-	text := wording.Count(summary.Doubts, "validity finding")
-	switch {
-	case summary.Severe > 0:
-		return signal{badSign.pill(fmt.Sprintf("%d severe", summary.Severe)), Link{text, url}}
-	case summary.Doubts > 0:
-		return signal{warnSign.pill("caveats"), Link{text, url}}
-	}
-	return signal{Link: Link{"No validity findings", url}}
-}
-
 // severePill keeps a headline from travelling without the findings that spoil it.
-func severePill(summary Summary) template.HTML {
+func severePill(summary Summary) *display.Pill {
 	if summary.Severe == 0 {
-		return ""
+		return nil
 	}
-	return badSign.pill(wording.Count(summary.Severe, "severe finding"))
+	return display.Bad.Pill(wording.Count(summary.Severe, "serious caveat"))
 }
 
-func describeFindings(p *runPage, findings []schemas.Finding, m *schemas.Manifest) {
+func describeFindings(p *runPage, t *view.Table, findings []schemas.Finding) {
 	for _, f := range findings {
-		shown := finding{warnSign, view.Join(f.Target, f.Case), f.Message}
+		sign := display.Warn
 		if f.Severe {
-			shown.sign = badSign
+			sign = display.Bad
 		}
-		if shown.Subject == "" {
-			shown.Message = view.Sentence(shown.Message)
-		}
+		p.Findings = append(p.Findings, sign.Note(view.Join(t.Name(f.Target), f.Case), f.Message))
+	}
+	if len(findings) > 0 {
 		const open = 6
-		if len(p.Findings) < open {
-			p.Findings = append(p.Findings, shown)
-		} else {
-			p.MoreFindings = append(p.MoreFindings, shown)
+		end := min(len(findings), open)
+		p.Doubt, p.Findings, p.MoreFindings = &p.Findings[0], p.Findings[:end], p.Findings[end:]
+	}
+	for _, reference := range t.Manifest.References {
+		p.References = append(p.References, display.Calm.Note(reference.Label, wording.Reference(reference)))
+	}
+}
+
+func describeCases(p *runPage, t *view.Table) {
+	notes, _ := wording.CaseNotes(t)
+	for i, note := range notes {
+		if !note.Expands() {
+			continue
 		}
-	}
-	if len(findings) == 0 {
-		p.Findings = []finding{{goodSign, "", wording.NoFindings}}
-	}
-	for _, reference := range m.References {
-		p.References = append(p.References, finding{calmSign, reference.Label, wording.Reference(reference)})
+		shown := caseNote{CaseNote: note, Name: t.Cases[i].Name, Prose: template.HTML(prose.HTML(note.Markdown))}
+		for _, fact := range wording.SortedFacts(note.Policy) {
+			shown.Rules = view.Join(shown.Rules, view.Words(fact.Name)+" "+fact.Value)
+		}
+		p.Cases = append(p.Cases, shown)
 	}
 }
 
@@ -225,10 +266,10 @@ func (r *Renderer) describeTargets(p *runPage, m *schemas.Manifest) {
 	columns, values := wording.Engines(m)
 	var targets []target
 	for i, t := range m.Targets {
-		targets = append(targets, target{t.Label, r.look(t.Label), values[i]})
+		targets = append(targets, target{t.Label, view.TargetName(&t), r.look(t.Label), values[i]})
 		facts := maps.Clone(t.Facts)
 		maps.DeleteFunc(facts, func(name, _ string) bool { return slices.Contains(columns, view.Sentence(view.Words(name))) })
-		p.addDetails(t.Label, slices.Concat(wording.SortedFacts(facts), wording.SortedFacts(t.Settings)))
+		p.addDetails(view.TargetName(&t), slices.Concat(wording.SortedFacts(facts), wording.SortedFacts(t.Settings)))
 	}
 	if len(columns) > 0 {
 		p.Engines = &engines{columns, targets}
@@ -256,28 +297,35 @@ func (p *runPage) addDetails(title string, facts []wording.Fact) {
 	}
 }
 
-// plot renders the rankings and the charts.
-func (r *Renderer) plot(p *runPage, in Run, boards []rank.Board) error {
-	settings := in.Run.Manifest.Leaderboard
+// plot prepares the charts. Those of the first view that draws a frontier are featured.
+func (r *Renderer) plot(p *runPage, in Run, rankings []rank.Board) error {
 	tradeoffs := view.Section{Title: rank.TradeoffsTitle}
-	// Two targets on one board say no more than the top of the page does.
-	for i := range boards {
-		if len(boards) == 1 && len(boards[0].Entries) == 2 && (settings == nil || settings.Memory == "") {
-			break
-		}
-		board, err := r.board(in.Table, &boards[i], settings)
-		if err != nil {
-			return err
-		}
-		p.Boards, tradeoffs.Charts = append(p.Boards, board), append(tradeoffs.Charts, boards[i].Tradeoffs()...)
+	for i := range rankings {
+		tradeoffs.Charts = append(tradeoffs.Charts, rankings[i].Tradeoffs()...)
 	}
+	for _, c := range tradeoffs.Charts {
+		for i := range c.Lines {
+			line := &c.Lines[i]
+			line.Name, line.Points[0].Mark = in.Table.Name(line.Target), in.Table.Name(line.Target)
+		}
+	}
+	featured := ""
 	for _, section := range append(view.Resolve(in.Table, in.Past), tradeoffs) {
-		body, err := r.charts(section.Charts, settings)
+		figures, err := r.figures(section.Charts, in.Run.Manifest.Leaderboard)
 		if err != nil {
 			return err
 		}
-		if body != "" {
-			p.Sections = append(p.Sections, titled{Title: cmp.Or(section.Title, "Charts"), Body: body})
+		rest := titled{Title: cmp.Or(section.Title, "Charts")}
+		for i, c := range section.Charts {
+			if c.Frontier && c.Title == cmp.Or(featured, c.Title) {
+				featured, figures[i].Large = c.Title, true
+				p.Featured = append(p.Featured, figures[i])
+			} else {
+				rest.Figures = append(rest.Figures, figures[i])
+			}
+		}
+		if rest.Figures != nil {
+			p.Sections = append(p.Sections, rest)
 		}
 	}
 	return nil

@@ -1,20 +1,19 @@
 package page
 
 import (
-	"fmt"
-	"html/template"
 	"math"
 	"slices"
 	"strconv"
+	"time"
 
 	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
-	"benchpub/site/chart"
+	"benchpub/site/display"
 	"benchpub/site/slug"
 	"benchpub/site/wording"
 	"benchpub/transform/history"
-	"benchpub/transform/rank"
+	"benchpub/transform/status"
 	"benchpub/transform/trend"
 	"benchpub/transform/view"
 )
@@ -27,17 +26,31 @@ type Change struct {
 	Detail string `json:"detail"`
 }
 
+// Outlook is what the first page and the feeds take from a history. Builds keep it.
+type Outlook struct {
+	// Changes are the latest, newest first. Open are the worst of the OpenCount regressions that still stand.
+	Changes   []Change `json:"changes"`
+	Open      []Change `json:"open"`
+	OpenCount int      `json:"open_count"`
+	// Searched says that some series is long enough to show a change.
+	Searched bool `json:"searched"`
+	// Overall says what the chart of the whole project is of, and is empty without one.
+	Overall string `json:"overall"`
+}
+
 // Trends renders a searched history.
 type Trends struct {
 	*trend.Trends
 	renderer *Renderer
+	open     []status.Regression
+	overall  status.Overall
 	// Whether series differ in these, so that their names must say.
 	manyTargets, manyMachines, manySuites bool
 }
 
 // Trends prepares the pages of a history.
 func (r *Renderer) Trends(trends *trend.Trends) *Trends {
-	t := &Trends{Trends: trends, renderer: r}
+	t := &Trends{Trends: trends, renderer: r, open: status.Open(trends.Series), overall: status.NewOverall(trends.Series, len(trends.Runs))}
 	targets := map[string]string{}
 	for _, s := range t.Series {
 		if first, known := targets[s.Suite]; !known && !s.Ended {
@@ -45,7 +58,8 @@ func (r *Renderer) Trends(trends *trend.Trends) *Trends {
 		} else if !s.Ended {
 			t.manyTargets = t.manyTargets || first != s.Target
 		}
-		t.manyMachines, t.manySuites = t.manyMachines || s.Machine != t.Series[0].Machine, t.manySuites || s.Suite != t.Series[0].Suite
+		t.manyMachines = t.manyMachines || s.Machine != t.Series[0].Machine
+		t.manySuites = t.manySuites || s.Suite != t.Series[0].Suite
 	}
 	return t
 }
@@ -55,15 +69,12 @@ func seriesPath(id *schemas.SeriesID) string {
 	return "trends/" + slug.Hashed(id.Case, id.Suite+"\x00"+id.Machine+"\x00"+id.Case) + ".html"
 }
 
-func (t *Trends) target(id *schemas.SeriesID) string {
+// variant tells a series from the others of its case and metric.
+func (t *Trends) variant(id *schemas.SeriesID) string {
+	text := id.Params.String()
 	if t.manyTargets {
-		return id.Target
+		text = view.Join(text, id.Target)
 	}
-	return ""
-}
-
-func (t *Trends) detail(id *schemas.SeriesID) string {
-	text := view.Join(id.Params.String(), id.Metric, t.target(id))
 	if t.manySuites {
 		text = view.Join(text, id.Suite)
 	}
@@ -73,8 +84,11 @@ func (t *Trends) detail(id *schemas.SeriesID) string {
 	return text
 }
 
-// Changes returns some change points as lists show them.
-func (t *Trends) Changes(changes []schemas.Change) []Change {
+func (t *Trends) detail(id *schemas.SeriesID) string {
+	return view.Join(view.Metric(id.Metric), t.variant(id))
+}
+
+func (t *Trends) listed(changes []schemas.Change) []Change {
 	listed := make([]Change, len(changes))
 	for i, change := range changes {
 		listed[i] = Change{change, seriesPath(&change.SeriesID), t.detail(&change.SeriesID)}
@@ -82,15 +96,39 @@ func (t *Trends) Changes(changes []schemas.Change) []Change {
 	return listed
 }
 
-type changeRow struct {
-	Series, When, Commits Link
-	Detail, Levels        string
-	Pill                  template.HTML
+func (t *Trends) worstOpen(most int) []Change {
+	var changes []schemas.Change
+	for _, regression := range t.open[:min(len(t.open), most)] {
+		changes = append(changes, regression.Change)
+	}
+	return t.listed(changes)
 }
 
+// Outlook sums the history up.
+func (t *Trends) Outlook() Outlook {
+	const recentChanges, worstOpen, enoughRuns = 200, 10, 10
+	changes := t.Report.Changes
+	outlook := Outlook{Changes: t.listed(changes[:min(len(changes), recentChanges)]), Open: t.worstOpen(worstOpen), OpenCount: len(t.open)}
+	outlook.Searched = len(changes) > 0 || slices.ContainsFunc(t.Series, func(s *trend.Series) bool { return len(s.Values) >= enoughRuns })
+	if len(t.overall.Values) > 1 {
+		outlook.Overall = "All metrics"
+		if t.overall.Speed {
+			outlook.Overall = "Time"
+		}
+	}
+	return outlook
+}
+
+type changeRow struct {
+	Series, When, Commits Link
+	Detail, Before, After string
+	Pill                  *display.Pill
+}
+
+// changeTable is the data of the template "changes". After and When are the headings of those columns.
 type changeTable struct {
-	Label string
-	Rows  []changeRow
+	Label, After, When string
+	Rows               []changeRow
 }
 
 // ShiftText spells a move between levels: "+12.0% regressed".
@@ -100,110 +138,104 @@ func shiftSize(shift schemas.Shift) string {
 	if shift.DeltaPct == nil {
 		return "from zero"
 	}
-	if *shift.DeltaPct >= 900 {
-		return rank.Times(1 + *shift.DeltaPct/100)
-	}
 	return units.FormatChange(*shift.DeltaPct)
 }
+
+func date(t time.Time) string { return t.UTC().Format("2 Jan 2006") }
 
 func tabulateChanges(changes []Change, root string) *changeTable {
 	if len(changes) == 0 {
 		return nil
 	}
-	table := &changeTable{Label: "Change points"}
+	table := &changeTable{Label: "Lasting changes", After: "After", When: "When"}
 	for _, c := range changes {
-		row := changeRow{
-			Series: Link{c.Case, root + c.Path}, Detail: c.Detail, Pill: cellSign(c.Verdict).pill(ShiftText(c.Shift)),
-			Levels: units.Format(c.Before, c.Unit) + " → " + units.Format(c.After, c.Unit), When: Link{date(c.Time), root + RunPath(c.Run, ".html")},
-			Commits: Link{Text: wording.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit))},
-		}
-		if isWeb(c.URL) {
-			row.Commits.URL = c.URL
-		}
-		table.Rows = append(table.Rows, row)
+		table.Rows = append(table.Rows, changeRow{
+			Series: Link{Text: c.Case, URL: root + c.Path}, Detail: c.Detail, Pill: display.CellSign(c.Verdict).Pill(ShiftText(c.Shift)),
+			Before: units.Format(c.Before, c.Unit), After: units.Format(c.After, c.Unit),
+			When:    Link{Text: date(c.Time), URL: root + RunPath(c.Run, ".html")},
+			Commits: Link{Text: wording.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit)), URL: display.Web(c.URL)},
+		})
 	}
 	return table
 }
 
-// Write gives write the list of all series, a page for each case, and the lists of runs that those share.
-func (t *Trends) Write(write func(path string, data []byte, err error) error) error {
-	var paths []string
-	byPath := map[string][]*trend.Series{}
-	var table rows
-	for _, s := range t.Series {
-		if len(s.Values) < 2 {
-			continue
-		}
-		path := seriesPath(&s.SeriesID)
-		if byPath[path] == nil {
-			paths = append(paths, path)
-		}
-		byPath[path] = append(byPath[path], s)
-		t.writeRow(&table, s, path)
+func tabulateOpen(open []Change, root string) *changeTable {
+	table := tabulateChanges(open, root)
+	if table != nil {
+		table.Label, table.After, table.When = "Open regressions", "Now", "Since"
 	}
-	axes := map[[2]string]*runAxis{}
-	for _, path := range paths {
-		first := byPath[path][0]
-		key := [2]string{first.Suite, first.Machine}
-		if axes[key] == nil {
-			axes[key] = t.newAxis(first.Suite, first.Machine)
-			data, err := script("benchpubRuns", axes[key].runs)
-			if err := write(axes[key].path, data, err); err != nil {
-				return err
-			}
-		}
-		data, err := t.casePage(path, byPath[path], axes[key])
-		if err := write(path, data, err); err != nil {
-			return err
-		}
-	}
-	data, err := t.index(&table)
-	return write(TrendsPath, data, err)
+	return table
 }
 
-func (t *Trends) index(table *rows) ([]byte, error) {
-	const listed = 8
+// seriesRow is one line of the list of all series.
+type seriesRow struct {
+	Class, Detail, Look, When string
+	Case                      Link
+	// Line is the path of its sparkline, and Marks the places of its changes along that.
+	Line   string
+	Marks  []sparkMark
+	Latest display.Number
+	Change display.Number
+	Pill   *display.Pill
+	Runs   int
+}
+
+type sparkMark struct {
+	Tone string
+	X    int
+}
+
+func (t *Trends) index() ([]byte, error) {
+	const listed, mostOpen = 8, 100
 	report := &t.Report
 	p := struct {
 		Lede            string
-		Warnings, Creep []finding
-		Changes         *changeTable
-		Rows            template.HTML
+		Warnings, Creep []display.Note
+		Open, Changes   *changeTable
+		Rows            []seriesRow
 		Ended           int
-	}{Warnings: warnings(report.Warnings), Rows: table.html(), Ended: table.context}
-	p.Lede = fmt.Sprintf("%s over %s of %s, with %s.",
-		wording.Count(report.Series, "series"), wording.Count(report.Runs, "run"), report.Branch, wording.Count(len(report.Changes), "change point"))
-	p.Changes = tabulateChanges(t.Changes(report.Changes[:min(len(report.Changes), listed)]), up)
+	}{Warnings: display.Warnings(report.Warnings), Open: tabulateOpen(t.worstOpen(mostOpen), up)}
+	p.Lede = wording.Count(report.Series, "series") + " over " + wording.Count(report.Runs, "run") + " of " + report.Branch +
+		", with " + wording.Count(len(report.Changes), "lasting change") + " and " + wording.Count(len(t.open), "open regression") + "."
+	p.Changes = tabulateChanges(t.listed(report.Changes[:min(len(report.Changes), listed)]), up)
 	for _, creep := range report.Creep[:min(len(report.Creep), listed)] {
 		since := "its first run"
 		if creep.Release != "" {
 			since = creep.Release
 		}
-		p.Creep = append(p.Creep, finding{warnSign, view.Join(creep.Case, t.detail(&creep.SeriesID)), shiftSize(creep.Shift) + " since " + since + ", in no single step"})
+		message := shiftSize(creep.Shift) + " since " + since + ", in no single step"
+		p.Creep = append(p.Creep, display.Warn.Note(view.Join(creep.Case, t.detail(&creep.SeriesID)), message))
 	}
+	var pager display.Pager
+	for _, c := range t.cases() {
+		for _, s := range c.series {
+			row := t.row(s)
+			row.Class, row.Case = pager.Class(s.Ended), Link{Text: s.Case, URL: c.path[len("trends/"):]}
+			p.Rows = append(p.Rows, row)
+		}
+	}
+	p.Ended = pager.Context
 	return t.renderer.render(TrendsPath, "Trends", p.Lede, "trends", p)
 }
 
-func (t *Trends) writeRow(table *rows, s *trend.Series, path string) {
+func (t *Trends) row(s *trend.Series) seriesRow {
 	latest := s.Values[len(s.Values)-1]
-	table.open(s.Ended).raw("><th>").link(Link{s.Case, up + path}).small(t.detail(&s.SeriesID)).raw("</th><td>")
-	t.sparkline(&table.markup, s)
-	table.raw("</td>").sortable("n", &latest).text(units.Format(latest, s.Unit)).raw("</td>")
-	switch {
-	case len(s.Changes) > 0:
+	row := seriesRow{Detail: t.detail(&s.SeriesID), Look: t.renderer.look(s.Target), Runs: len(s.Values)}
+	row.Latest, row.Change = display.NewNumber(units.Format(latest, s.Unit), &latest), display.Number{Text: wording.None}
+	row.Line, row.Marks = sparkline(s)
+	if len(s.Changes) > 0 {
 		last := s.Changes[len(s.Changes)-1]
-		table.sortable("n optional", last.DeltaPct).raw(string(cellSign(last.Verdict).pill(ShiftText(last.Shift)))).small(date(last.Time))
-	case s.Creep != nil:
-		table.sortable("n optional", s.Creep.DeltaPct).raw(string(warnSign.pill(shiftSize(s.Creep.Shift) + " creep")))
-	default:
-		table.sortable("n optional muted", nil).raw(wording.None)
+		row.Change, row.When = display.NewNumber("", last.DeltaPct), date(last.Time)
+		row.Pill = display.CellSign(last.Verdict).Pill(ShiftText(last.Shift))
+	} else if s.Creep != nil {
+		row.Change, row.Pill = display.NewNumber("", s.Creep.DeltaPct), display.Warn.Pill(shiftSize(s.Creep.Shift)+" little by little")
 	}
-	table.raw("</td>").sortable("n optional", new(float64(len(s.Values)))).raw(strconv.Itoa(len(s.Values)), "</td></tr>")
+	return row
 }
 
-// sparkline draws the medians of up to 60 stretches of runs, and a mark at each change.
-func (t *Trends) sparkline(m *markup, s *trend.Series) {
-	const width, height, most = 180, 28, 60
+// sparkline joins the medians of up to 31 stretches of runs, in a box of 90 by 28.
+func sparkline(s *trend.Series) (path string, marks []sparkMark) {
+	const width, height, most = 90, 28, 31
 	points := make([]float64, min(len(s.Values), most))
 	var span view.Span
 	for i := range points {
@@ -212,78 +244,15 @@ func (t *Trends) sparkline(m *markup, s *trend.Series) {
 	}
 	// Noise of a percent or two must not fill the height as a real change would.
 	reach := max(span.Most-span.Least, 0.2*math.Abs(span.Most), math.SmallestNonzeroFloat64)
-	m.raw(`<svg class="spark `, t.renderer.look(s.Target), `" viewBox="0 0 180 28" preserveAspectRatio="none" aria-hidden="true"><path d="M`)
+	line := []byte{'M'}
 	for i, value := range points {
 		y := height/2 - (value-span.Least-(span.Most-span.Least)/2)/reach*(height-2)
-		m.raw(strconv.Itoa(i*width/(len(points)-1)), ",", strconv.FormatFloat(y, 'f', 1, 64), " ")
+		line = append(strconv.AppendInt(line, int64(i*width/(len(points)-1)), 10), ',')
+		line = append(strconv.AppendInt(line, int64(math.Round(y)), 10), ' ')
 	}
-	m.raw(`"/>`)
 	for i, change := range s.Changes {
 		x := (2*s.Stretches[i+1].From - 1) * width / (2 * (len(s.Values) - 1))
-		m.raw(`<path class="`, cellSign(change.Verdict).Tone, `" d="M`, strconv.Itoa(x), ` 0v28"/>`)
+		marks = append(marks, sparkMark{display.CellSign(change.Verdict).Tone, x})
 	}
-	m.raw("</svg>")
-}
-
-// runAxis is the runs of one suite on one machine.
-type runAxis struct {
-	path string
-	runs [][3]string
-	// positions gives each run of the whole history its place on the axis.
-	positions []int
-}
-
-func (t *Trends) newAxis(suite, machine string) *runAxis {
-	axis := &runAxis{path: "trends/" + slug.Hashed("runs", suite+"\x00"+machine) + ".js", positions: make([]int, len(t.Runs))}
-	used := make([]bool, len(t.Runs))
-	for _, s := range t.Series {
-		if s.Suite == suite && s.Machine == machine {
-			for _, run := range s.Runs {
-				used[run] = true
-			}
-		}
-	}
-	for i, run := range t.Runs {
-		if m := &run.Manifest; used[i] {
-			axis.positions[i] = len(axis.runs)
-			axis.runs = append(axis.runs, [3]string{date(history.When(m)), history.Short(m.Commit), up + RunPath(m.ID, ".html")})
-		}
-	}
-	return axis
-}
-
-func (t *Trends) casePage(path string, series []*trend.Series, axis *runAxis) ([]byte, error) {
-	first := series[0]
-	var charts markup
-	var changes []schemas.Change
-	runs := 0
-	for _, s := range series {
-		subject := view.Join(s.Params.String(), t.target(&s.SeriesID), chart.AxisTitle(view.Axis{Better: s.Better}), "latest "+units.Format(s.Values[len(s.Values)-1], s.Unit))
-		if s.Ended {
-			subject = view.Join(subject, "no longer measured")
-		}
-		f := &figure{Title: view.Sentence(view.Words(s.Metric)), Subject: subject, wide: len(series) < 4}
-		if err := t.renderer.writeFigure(&charts, f, chart.NewTrendSpec(s, axis.positions, t.renderer.Palette[s.Target])); err != nil {
-			return nil, err
-		}
-		changes, runs = append(changes, s.Changes...), max(runs, len(s.Values))
-	}
-	slices.SortStableFunc(changes, func(a, b schemas.Change) int { return b.Time.Compare(a.Time) })
-	table := tabulateChanges(t.Changes(changes), up)
-	for i := range changes {
-		row := &table.Rows[i]
-		row.Series, row.Detail = Link{Text: row.Detail}, "" // the page is of this case
-	}
-	latest := &t.Runs[first.Runs[len(first.Runs)-1]].Manifest
-	return t.renderer.render(path, first.Case, "", "series", struct {
-		Eyebrow             []Link
-		Case, Lede, RunsURL string
-		Axis                segments
-		Charts              template.HTML
-		Changes             *changeTable
-	}{
-		links(Link{"Trends", "index.html"}, Link{Text: first.Suite}, Link{Text: latest.Host().CPU}, Link{Text: first.Machine}), first.Case,
-		wording.Count(len(changes), "change point") + " in " + wording.Count(runs, "run") + ".", up + axis.path,
-		axisSwitch(), charts.html(), table,
-	})
+	return string(line), marks
 }

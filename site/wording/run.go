@@ -47,7 +47,7 @@ func Column(t *view.Table, target string) string {
 	if Targets(t.Manifest) == "" {
 		return "Result"
 	}
-	return target
+	return t.Name(target)
 }
 
 // RunHeadline says what a run found, and then what that rests on. Board is nil for a run with no ranking.
@@ -67,12 +67,11 @@ func RunHeadline(t *view.Table, board *rank.Board) (headline, lede string) {
 		}
 	}
 	if board != nil {
-		scope := Join(" at ", Count(board.Cells, "cell"), view.Telling(board.Params, t.Common))
-		lede = fmt.Sprintf("By the geometric mean of %s, over %s.", Metrics(board.Metrics), scope)
+		lede = RankedBy(t, board)
 		if slices.ContainsFunc(t.Manifest.Findings, func(f schemas.Finding) bool { return f.Severe }) {
-			lede += " Severe findings spoil some figures: read them before quoting this."
+			lede += " Some figures are spoiled: read the caveats before quoting this."
 		}
-		return board.Headline(), lede
+		return BoardHeadline(t, board), lede
 	}
 	headline = Count(len(t.Cases), "case") + " measured"
 	if failed > 0 {
@@ -85,6 +84,22 @@ func RunHeadline(t *view.Table, board *rank.Board) (headline, lede string) {
 		lede = Join(": ", Join(" of ", view.Sentence(Metrics(metrics)), Targets(t.Manifest)), extent(t, metrics)) + "."
 	}
 	return headline, lede
+}
+
+// BoardHeadline says who leads a ranking, by the engines' own names.
+func BoardHeadline(t *view.Table, board *rank.Board) string {
+	named := *board
+	named.Entries = slices.Clone(board.Entries)
+	for i := range named.Entries {
+		named.Entries[i].Target = t.Name(named.Entries[i].Target)
+	}
+	return named.Headline()
+}
+
+// RankedBy says what a ranking rests on.
+func RankedBy(t *view.Table, board *rank.Board) string {
+	scope := Join(" at ", Count(board.Cells, "measurement"), view.Telling(board.Params, t.Common))
+	return fmt.Sprintf("By the geometric mean of %s, over %s.", Metrics(board.Metrics), scope)
 }
 
 // extent spells the range of the first metric's figures.
@@ -107,7 +122,7 @@ func extent(t *view.Table, metrics []string) string {
 		text = "from " + least + " to " + text
 	}
 	if len(metrics) > 1 {
-		return view.Words(metrics[0]) + " " + text
+		return view.Metric(metrics[0]) + " " + text
 	}
 	return text
 }
@@ -119,8 +134,20 @@ func Metrics(names []string) string {
 	if len(names) > mostMetrics {
 		names = append(slices.Clone(names[:mostMetrics]), "others")
 	}
-	last := len(names) - 1
-	return view.Words(Join(" and ", strings.Join(names[:last], ", "), names[last]))
+	plain := make([]string, len(names))
+	for i, name := range names {
+		plain[i] = view.Metric(name)
+	}
+	return List(plain)
+}
+
+// List joins words as a sentence does: "a, b and c".
+func List(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	last := len(words) - 1
+	return Join(" and ", strings.Join(words[:last], ", "), words[last])
 }
 
 // Fact is one named value.
@@ -301,7 +328,7 @@ func Score(score float64) string {
 
 // Reference spells a figure published elsewhere, after its label.
 func Reference(r schemas.Reference) string {
-	text := view.Words(r.Metric) + " of " + units.Format(r.Value, r.Unit)
+	text := view.Metric(r.Metric) + " of " + units.Format(r.Value, r.Unit)
 	if !r.Comparable {
 		text += ", not comparable with this run"
 	}
@@ -319,7 +346,7 @@ func Engines(m *schemas.Manifest) (columns []string, values [][]string) {
 			if value(target) != "" {
 				known++
 			}
-			said, long = said || value(target) != "" && value(target) != target.Label, long || len(value(target)) > longestValue
+			said, long = said || value(target) != "" && value(target) != view.TargetName(&target), long || len(value(target)) > longestValue
 		}
 		if !said || (long || 2*known <= len(m.Targets)) && name != "version" || len(columns) == mostColumns {
 			return
@@ -329,7 +356,7 @@ func Engines(m *schemas.Manifest) (columns []string, values [][]string) {
 			values[i] = append(values[i], cmp.Or(value(target), None))
 		}
 	}
-	add("engine", func(t schemas.Target) string { return t.Engine })
+	add("engine", func(t schemas.Target) string { return view.EngineName(t.Engine) })
 	add("version", func(t schemas.Target) string { return t.Version })
 	facts := map[string]string{}
 	for _, target := range m.Targets {

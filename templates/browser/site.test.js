@@ -44,10 +44,10 @@ for (const path of ["report.html", "comparison.html"]) test(`${path} needs no ot
 
 test("a stored release needs no other folder", () =>
   visit(`${disk}results/releases/v1.15/`, "index.html", async (page) => {
-    await page.click("text=Against v1.10");
+    await page.click("text=against v1.10 >> visible=true >> nth=0");
     await page.waitForURL("**/compare/*");
     await drawCharts(page);
-    assert.match(await page.innerText("h1"), /regressed/);
+    assert.match(await page.innerText(".hero .pill"), /regressed/);
   }));
 
 /**
@@ -66,16 +66,17 @@ async function checkAddress(page) {
 const controls = {
   "chips, presets, tabs and toggle": [contestPage, async (page) => {
     assert.deepEqual(await texts(page, ".board .pill"), ["∅ 1 unsupported", "◷ 1 timeout", "✕ 1 error", "≠ 1 wrong answer"]);
+    const view = "phase=cold scale=10";
     await page.click("text=Embedded");
     assert.deepEqual(await texts(page, ".board tbody th"), ["a", "b"]);
     await page.focus("[name=target][value=d]");
     await page.keyboard.press("Space");
     await page.uncheck("[name=target][value=a]");
-    assert.deepEqual(await texts(page, "th[data-column]"), ["b", "d"]);
+    assert.deepEqual(await texts(page, "th[data-column]"), ["b", "d", "b", "d"]);
     await page.check("[name=tab][value='10']");
     await page.check("[name=toggle][value=cold]");
-    assert.deepEqual(await texts(page, ".board .footnote"), ["Ranked by time at phase=cold scale=10."]);
-    assert.deepEqual([...new Set(await texts(page, ".results tbody tr:not(.case) th"))], ["phase=cold scale=10"]);
+    assert.deepEqual(await texts(page, ".board .footnote > span:first-child"), [`By the geometric mean of time, over 14 measurements at ${view}.`]);
+    assert.deepEqual([...new Set(await texts(page, "#tables tbody th small"))], [view]);
     await checkAddress(page);
     await drawCharts(page);
     assert.deepEqual((await page.locator(".plot:visible").first().locator("text").allTextContents()).filter((text) => text.length === 1), ["b", "d"]);
@@ -97,11 +98,11 @@ const controls = {
     assert.equal((await titles()).length, 4);
     await page.check("[name=unfold]");
     assert.equal((await titles()).length, 14);
-    await page.fill("[name=q]", "SCRIPT");
-    assert.deepEqual(await titles(), [hostile]);
-    assert.deepEqual(await texts(page, ".results .case"), [hostile]);
     await page.check("[name=context]");
-    assert.deepEqual(await texts(page, ".results th + td"), ["memory", "cpu peak", "time"]);
+    await page.fill(".sticky [name=q]", "SCRIPT");
+    assert.deepEqual(await titles(), [hostile]);
+    assert.deepEqual(await texts(page, "#tables tbody th a"), [hostile, hostile, hostile]);
+    assert.deepEqual(await texts(page, "#tables th + td"), ["memory", "cpu peak", "time"]);
     await checkAddress(page);
     await drawCharts(page);
     await page.locator(".plot:visible").first().hover();
@@ -109,8 +110,8 @@ const controls = {
   }],
   "cases, reasons and downloads": [contestPage, async (page) => {
     await page.click("summary:text-is('case_1')");
-    await page.click(".results summary:visible:has-text('error')");
-    assert.deepEqual(await texts(page, ".results details :is(p, pre, .why)"), ["The simplest query.", "SELECT 1", "it fell over"]);
+    await page.click("#tables summary:visible:has-text('error')");
+    assert.deepEqual(await texts(page, ":is(#tables, #cases) details :is(p, pre, .why)"), ["connection refused", "The simplest query.", "SELECT 1"]);
     await page.click("#asymmetries summary");
     assert.ok(await page.isVisible("#asymmetries .prose"));
     for (const format of page.url().startsWith(served) ? ["JSONL", "CSV"] : []) { // from disk, a browser may show the file instead
@@ -126,23 +127,13 @@ const controls = {
       assert.equal(await order(), expected);
       await page.press("th[data-sort=change] button", "Enter");
     }
-    await page.uncheck("[name=verdict][value=unchanged]");
-    assert.equal(await order(), "02");
+    await page.uncheck("[name=verdict][value=regressed]");
+    assert.equal(await order(), "01");
     await checkAddress(page);
     await page.fill("[name=q]", "nothing");
     assert.equal(await page.innerText("[role=status]"), "No row matches.");
   }],
-  "any two runs": ["public/compare/index.html", async (page) => {
-    await page.locator("#judged").waitFor();
-    await page.selectOption("[name=base]", index.runs[0].id);
-    await page.locator("#unjudged").waitFor();
-    assert.match((await texts(page, "tbody tr"))[0], /^case_2 .*\+(19|20)\d\.\d%$/);
-    await checkAddress(page);
-  }],
   "releases": ["public/releases/index.html", async (page) => {
-    await page.locator("#judged").waitFor();
-    await page.selectOption("[name=base]", { index: 2 });
-    await page.locator("#unjudged").waitFor();
     await page.click(".switcher summary");
     assert.deepEqual(await texts(page, ".switcher a"), ["v1.15", "v1.10", "v1.5"]);
     await page.click(".switcher >> text=v1.10");
@@ -153,7 +144,7 @@ const controls = {
     await page.click(".series tbody a:visible");
     await page.waitForURL(`**/${seriesPage}`);
     await drawCharts(page);
-    await page.click(".plot");
+    await page.click(".readout >> text=Open the run");
     await page.waitForURL("**/runs/2026*.html");
   }],
   "the theme": ["public/index.html", async (page) => {
@@ -179,7 +170,7 @@ test("users' text stays text in a chart", () =>
   }));
 
 test("tables read without scripts", () =>
-  visit(disk, contestPage, async (page) => assert.equal((await texts(page, ".results tbody tr:not(.case)")).length, 14 * 4 + 2), { javaScriptEnabled: false }));
+  visit(disk, contestPage, async (page) => assert.equal((await texts(page, "#tables tbody tr")).length, 14 * 4 + 3), { javaScriptEnabled: false }));
 
 test("of 200 charts only those nearby are drawn, and all for print", () =>
   visit(disk, "charts.html", async (page) => {

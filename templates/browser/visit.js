@@ -1,10 +1,13 @@
-// Opens pages in Chromium, and notes whatever a page must never do.
+// Opens pages in Chromium or Firefox, and notes whatever a page must never do.
 import assert from "node:assert/strict";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-export const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+// Debian's Firefox is driven through WebDriver BiDi. Newer Playwrights than ours send it commands that it lacks.
+export const browser = process.env.FIREFOX
+  ? await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX })
+  : await chromium.launch({ executablePath: process.env.CHROMIUM });
 
 /**
  * Uses a page, and fails on a console message, an exception, or a request that fails or leaves the site.
@@ -15,7 +18,7 @@ export const browser = await chromium.launch({ executablePath: process.env.CHROM
  */
 export async function visit(site, path, use, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: site.startsWith("file:"), ...options });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(60_000);
   /** @type {string[]} */
   const faults = [];
   page.on("console", (message) => faults.push(`console: ${message.text()}`));
@@ -43,7 +46,7 @@ export async function drawCharts(page) {
     await plot.evaluate((element) => element.scrollIntoView());
     await plot.locator("svg").waitFor();
     // Data has a target's colour or a verdict's. Axes and grids have the theme's greys.
-    const marks = plot.locator(`path:is([stroke^="#"], [fill^="#"], [fill*="good"], [fill*="bad"], [fill*="warn"], [fill*="calm"]):not(defs *)`);
+    const marks = plot.locator(`path:is([stroke^="#"], [fill^="#"], [fill*="good"], [fill*="bad"], [fill*="warn"], [fill*="muted"][d*="A"]):not(defs *)`);
     assert.ok((await marks.count()) > 0, `${page.url()}: ${await plot.getAttribute("aria-label")} is empty`);
   }
 }

@@ -11,8 +11,9 @@
 const all = (selector, within = document) => /** @type {T[]} */ ([...within.querySelectorAll(selector)]);
 
 /** @type {HTMLInputElement[]} */
-const controls = all("main :is(input, select)[name]");
-const controlNames = [...new Set(controls.map((control) => control.name))];
+let controls = [];
+/** @type {Map<string, string[]>} the values of each control as it was rendered */
+const defaults = new Map();
 
 /** @param {HTMLInputElement} control */
 const isSwitch = (control) => control.type === "checkbox" || control.type === "radio";
@@ -21,13 +22,21 @@ const isSwitch = (control) => control.type === "checkbox" || control.type === "r
  * The values of the controls of one name.
  * @param {string} name
  */
-const chosen = (name) =>
-  controls.filter((control) => control.name === name && (!isSwitch(control) || control.checked)).map((control) => control.value);
+function chosen(name) {
+  const set = controls.filter((control) => control.name === name && (!isSwitch(control) || control.checked));
+  return [...new Set(set.map((control) => control.value))];
+}
+
+/**
+ * Searching ignores letter case, and whether a name is spelt with underscores or spaces.
+ * @param {string} text
+ */
+const searchable = (text) => text.toLowerCase().replaceAll("_", " ");
 
 /** @returns {(text: () => string) => boolean} whether a text has every word searched for. It is only read if there are any. */
 function searchFilter() {
-  const words = (chosen("q")[0] ?? "").toLowerCase().split(/\s+/).filter(Boolean);
-  return (text) => words.every((word) => text().toLowerCase().includes(word));
+  const words = (chosen("q")[0] ?? "").split(/\s+/).filter(Boolean).map(searchable);
+  return (text) => words.every((word) => searchable(text()).includes(word));
 }
 
 /**
@@ -37,7 +46,7 @@ function searchFilter() {
  */
 function filterBy(name) {
   const values = new Set(chosen(name));
-  return (value) => value === undefined || !controlNames.includes(name) || values.has(value);
+  return (value) => value === undefined || !defaults.has(name) || values.has(value);
 }
 
 /**
@@ -46,32 +55,35 @@ function filterBy(name) {
  */
 function choose(name, values) {
   const group = controls.filter((control) => control.name === name);
-  const known = group.some((control) => values.includes(control.value));
+  const fits = values.join("") === "" || group.some((control) => values.includes(control.value));
   for (const control of group) {
     if (!isSwitch(control)) control.value = values[0];
-    else if (known || values[0] === "") control.checked = values.includes(control.value);
+    else if (fits) control.checked = values.includes(control.value);
   }
 }
 
-const defaults = new Map(controlNames.map((name) => [name, JSON.stringify(chosen(name))]));
-
+/** Takes note of the page's controls, also of those that a script has just added, and sets them as the address says. */
 function readAddress() {
+  const known = new Set(controls);
+  controls = all("main :is(input, select)[name]");
+  const names = new Set(controls.map((control) => control.name));
+  for (const name of defaults.keys()) if (!names.has(name)) defaults.delete(name);
+  for (const { name } of controls.filter((control) => !known.has(control))) defaults.set(name, chosen(name));
   const query = new URLSearchParams(location.search);
-  for (const name of controlNames.filter((known) => query.has(known))) choose(name, query.getAll(name));
+  for (const [name, values] of defaults) choose(name, query.has(name) ? query.getAll(name) : values);
 }
 
-function writeAddress() {
+/** @param {"push" | "replace"} how whether Back should undo this change alone */
+function writeAddress(how) {
   const address = new URL(location.href);
-  address.searchParams.delete("judged");
-  for (const name of controlNames) {
+  for (const [name, rendered] of defaults) {
     const values = chosen(name);
     address.searchParams.delete(name);
-    // A list's first option changes as runs arrive, so its choice is always written.
-    const isList = controls.some((control) => control.name === name && control.tagName === "SELECT");
-    if (!isList && JSON.stringify(values) === defaults.get(name)) continue;
+    if (JSON.stringify(values) === JSON.stringify(rendered)) continue;
     for (const value of values.length > 0 ? values : [""]) address.searchParams.append(name, value);
   }
-  history.replaceState(null, "", address);
+  if (how === "push") address.hash = "";
+  history[`${how}State`](null, "", address);
 }
 
 /**

@@ -14,13 +14,54 @@ interface Spec {
   log?: boolean;
   linear?: boolean;
   reach?: number[];
-  first?: number;
-  bands?: (number | number[])[][];
+  case?: string;
+  trend?: TrendSource;
+  changes?: Change[];
+}
+
+/** One row of a plot of changes, in percent. */
+interface Change {
+  label: string;
+  text: string;
+  tone: string;
+  delta: number;
+  low: number | null;
+  high: number | null;
+  budget: number;
+}
+
+interface TrendSource {
+  id: string;
+  shard: string;
+  root: string;
+  color: string;
+}
+
+interface Point {
+  index: number;
+  time: number;
+  value: number;
+  machine: string;
+  page: string;
+  commit: { Text: string; URL: string };
+}
+
+/** A loaded series. Bands and marks are as in chart.TrendHead in Go. */
+interface Trend {
+  points: Point[];
+  bands: [number, number[]][];
+  marks: [number, string, string][];
+  /** The points in the chosen period, and the one that the reader has chosen. */
+  shown: Point[];
+  chosen: Point;
+  /** Where a point lies on the x axis. */
+  place(point: Point): number;
 }
 
 interface Row {
   heading?: boolean;
   target?: string;
+  case?: string;
   color?: string;
   marks?: (number | null)[];
 }
@@ -43,16 +84,18 @@ type RenderItem = (
 
 interface Chart {
   setOption(option: Option, replace: boolean): void;
-  resize(): void;
-  containPixel(within: string, pixel: number[]): boolean;
-  convertFromPixel(within: string, pixel: number[]): number[];
-  getZr(): { off(event: string): void; on(event: string, handler: (event: MouseEvent) => void): void };
+  resize(size: { width: number; height: number }): void;
+  convertToPixel(axis: Option, place: number): number;
+  convertFromPixel(axis: Option, pixel: number): number;
 }
 
 declare const echarts: { init(element: HTMLElement, theme: null, options: Option): Chart };
 
+/** The text of html/shared.html, which Go puts before the scripts. */
+declare const sharedTemplates: string;
+
 interface Window {
   benchpubFigures?: Figures;
-  /** The date, commit and page of each run of a history. */
-  benchpubRuns?: [string, string, string][];
+  /** What the data file that ran last holds. */
+  benchpubData?: unknown;
 }

@@ -34,7 +34,7 @@ func (d *drawing) bars() []*Chart {
 	}
 	stacked := d.view.Kind == schemas.ViewBars && len(d.metrics) > 1
 	for _, s := range d.samples {
-		row := Row{Label: Join(d.targetName(s), d.variant(s)), Target: d.table.Targets[s.target]}
+		row := Row{Label: Join(d.targetName(s), d.variant(s)), Target: d.table.Targets[s.target], Case: s.name}
 		group := d.caseName(s)
 		if along, ok := s.params.Get(d.view.Along); ok {
 			group = Join(group, spell(along))
@@ -49,7 +49,7 @@ func (d *drawing) bars() []*Chart {
 			}
 			row.Figure, row.Goal = s.figures[i], record.Detail().Goal
 			if len(d.metrics) > 1 {
-				add(Join(group, Words(record.Metric)), row)
+				add(Join(group, Metric(record.Metric)), row)
 			} else {
 				add(group, row)
 			}
@@ -58,7 +58,7 @@ func (d *drawing) bars() []*Chart {
 	if stacked {
 		d.Value.Log = false // parts do not add up on a logarithmic axis
 		for _, metric := range d.metrics {
-			d.Parts = append(d.Parts, Words(metric))
+			d.Parts = append(d.Parts, Metric(metric))
 		}
 	}
 	return d.paginate(groups)

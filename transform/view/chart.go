@@ -31,6 +31,8 @@ type Chart struct {
 	Lines []Line
 	// Guides mark levels on the Value axis.
 	Guides []Guide
+	// Frontier marks a chart of what each target can reach, which is its suite's chief one.
+	Frontier bool
 	// Gaps say which points are absent from Lines, and why.
 	Gaps []string
 }
@@ -51,6 +53,7 @@ type Row struct {
 	Label   string
 	Heading bool
 	Target  string
+	Case    string
 	Figure
 	// Parts add up to the figure's value in a stacked bar.
 	Parts []float64

@@ -60,7 +60,7 @@ func Defaults(t *Table) []schemas.View {
 }
 
 func metricViews(metric string, cases [][]*Cell, common schemas.Params) []schemas.View {
-	base := schemas.View{Title: Sentence(Words(metric)), Metric: metric}
+	base := schemas.View{Title: Sentence(Metric(metric)), Metric: metric}
 	if cases[0][0].IsTimeline() {
 		base.Kind = schemas.ViewTimeline
 		return []schemas.View{base}

@@ -30,6 +30,25 @@ func (o Outcome) Failed() bool {
 	return o != Measured && o != NotRun && o != Skipped && o != Unsupported
 }
 
+// Glyph returns the sign that tells an outcome from the others without colour.
+func (o Outcome) Glyph() string {
+	switch o {
+	case NotRun, Skipped:
+		return "–"
+	case Unsupported:
+		return "∅"
+	case Timeout:
+		return "◷"
+	case Error:
+		return "✕"
+	case OutOfMemory:
+		return "▣"
+	case Invalid:
+		return "?"
+	}
+	return "≠"
+}
+
 // OutcomeOf returns a record's outcome. A nil record was not run.
 func OutcomeOf(record *schemas.Record) Outcome {
 	switch {

@@ -15,7 +15,7 @@ func (d *drawing) line(s *sample, metric string) *Line {
 	if len(d.metrics) == 1 {
 		metric = ""
 	}
-	target, variant := d.table.Targets[s.target], Join(d.caseName(s), d.variant(s), Words(metric))
+	target, variant := d.table.Targets[s.target], Join(d.caseName(s), d.variant(s), Metric(metric))
 	name := cmp.Or(Join(d.targetName(s), variant), target)
 	if index, known := d.lineIndex[name]; known {
 		return &d.Lines[index]
@@ -89,7 +89,7 @@ func (d *drawing) addPoint(s *sample, metric int, along schemas.Param) {
 		x, xOutcome := plotted(s.x)
 		point.X, outcome = x, cmp.Or(outcome, xOutcome)
 		if xOutcome == Measured {
-			d.X.Label, d.X.Unit, d.X.Better = Words(s.x.Metric), s.x.Unit, s.x.Better
+			d.X.Label, d.X.Unit, d.X.Better = Metric(s.x.Metric), s.x.Unit, s.x.Better
 		}
 	}
 	if outcome != Measured {
@@ -100,7 +100,7 @@ func (d *drawing) addPoint(s *sample, metric int, along schemas.Param) {
 		return
 	}
 	if at, marked := d.marks[markKey(s.target, s.name, s.params.Without(d.view.Along))]; marked && along.Value == any(at) {
-		point.Mark = Words(d.view.Mark)
+		point.Mark = Metric(d.view.Mark)
 	}
 	d.addGoal(record)
 	line.Points = append(line.Points, point)
@@ -158,7 +158,7 @@ func keepFrontier(points []Point, xBetter, yBetter schemas.Direction) {
 func (d *drawing) acrossMetrics() {
 	for _, metric := range d.metrics {
 		_, percentile, _ := splitPercentile(metric)
-		d.X.Categories = append(d.X.Categories, cmp.Or(percentile, Words(metric)))
+		d.X.Categories = append(d.X.Categories, cmp.Or(percentile, Metric(metric)))
 	}
 	d.X.Label = "percentile"
 	for _, s := range d.samples {

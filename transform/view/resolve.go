@@ -213,10 +213,10 @@ func (d *drawing) describe() bool {
 	record := first.firstValid
 	d.Chart = &Chart{
 		Title: d.view.Title, Caption: d.view.Caption, Metric: d.metrics[0], Params: fixedParams(first, d.view),
-		Value: Axis{Unit: record.Unit, Better: record.Better, Log: d.view.LogY},
+		Value: Axis{Unit: record.Unit, Better: record.Better, Log: d.view.LogY}, Frontier: d.view.Frontier,
 	}
-	if len(d.metrics) == 1 && !strings.Contains(strings.ToLower(d.Title), Words(record.Metric)) {
-		d.Value.Label = Words(record.Metric)
+	if len(d.metrics) == 1 && !strings.Contains(strings.ToLower(d.Title), Metric(record.Metric)) {
+		d.Value.Label = Metric(record.Metric)
 	}
 	if !slices.ContainsFunc(d.samples, func(s *sample) bool { return s.name != first.name }) {
 		d.Case = first.name
@@ -249,7 +249,7 @@ func (d *drawing) addLevel() {
 		}
 	}
 	if len(values) > 0 {
-		d.Guides = append(d.Guides, Guide{Words(d.view.Level), summarize(values).Value})
+		d.Guides = append(d.Guides, Guide{Metric(d.view.Level), summarize(values).Value})
 	}
 }
 
@@ -300,7 +300,7 @@ func (d *drawing) targetName(s *sample) string {
 	if len(d.table.Targets) == 1 {
 		return ""
 	}
-	return d.table.Targets[s.target]
+	return d.table.Name(d.table.Targets[s.target])
 }
 
 // caseName is empty where the chart's subject already gives it.

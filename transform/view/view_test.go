@@ -87,7 +87,7 @@ func TestViews(t *testing.T) {
 		{"a curve is ordered, marked, and says what it lacks", schemas.View{Kind: schemas.ViewCurve, Metric: "time", Along: "c", Mark: "knee"}, []schemas.Record{
 			measured("a", "q", "time", 3, "c", 16), measured("a", "q", "time", 1, "c", 2), measured("a", "q", "knee", 2),
 			with(measured("a", "q", "time", 0, "c", 8), schemas.StatusFailed, schemas.Detail{}),
-		}, "q | a: 2,1knee 16,3 a · c=8: error"},
+		}, "q | a: 2,1levels off 16,3 a · c=8: error"},
 		{"a frontier leaves out beaten points", schemas.View{Kind: schemas.ViewScatter, Metric: "time", XMetric: "recall", Along: "ef", Frontier: true},
 			slices.Concat(score(1, 0.5, 1), score(2, 0.7, 5), score(3, 0.9, 4)), "search | a: 0.9,4 (0.7,5) 0.5,1"},
 		{"cases and where select", schemas.View{Kind: schemas.ViewBars, Metric: "time", Cases: []string{"x*"}, Where: schemas.Params{}.With("n", 1)}, []schemas.Record{

@@ -16,7 +16,7 @@ import (
 )
 
 // TestBrowser builds a site with every kind of page, chart and control, and
-// has templates/browser/site.test.js use it from disk and under a sub-path.
+// has the scripts of templates/browser use it from disk and under a sub-path.
 func TestBrowser(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Run(t, dir, 0, "init")
@@ -27,7 +27,7 @@ func TestBrowser(t *testing.T) {
 			fixture.Slow(run, "case_1", 2)
 		}
 		if nightly = append(nightly, run); index == 15 {
-			fixture.Slow(fixture.Slow(run, "case_2", 3), "case_0", 0.3)
+			fixture.Slow(fixture.Slow(run, "case_2", 1200), "case_0", 0.7)
 		}
 		if fixture.Save(t, dir, run); index%5 == 0 && index > 0 {
 			testkit.Run(t, dir, 0, "release", fmt.Sprint("v1.", index))
@@ -47,7 +47,10 @@ func TestBrowser(t *testing.T) {
 
 	server := httptest.NewServer(http.StripPrefix("/some/path", http.FileServer(http.Dir(dir))))
 	defer server.Close()
-	t.Log(testkit.Browser(t, "site.test.js", dir, server.URL+"/some/path/", contest.Manifest.ID, nightly[15].Manifest.ID))
+	args := []string{dir, server.URL + "/some/path/", contest.Manifest.ID, nightly[15].Manifest.ID}
+	t.Run("Controls", func(t *testing.T) { t.Log(testkit.Browser(t, "site.test.js", args...)) })
+	t.Run("Chromium", func(t *testing.T) { t.Log(testkit.Browser(t, "visitor.test.js", args...)) })
+	t.Run("Firefox", func(t *testing.T) { t.Log(testkit.Firefox(t, "visitor.test.js", args...)) })
 }
 
 // contestRun has six engines at two scales, cold and warm. Four of them each lack a figure for another reason.
@@ -65,7 +68,7 @@ func contestRun() *store.Run {
 	}
 	gaps := map[string]schemas.Record{
 		"c": {Status: schemas.StatusUnsupported}, "d": {Status: schemas.StatusTimeout},
-		"e": {Status: schemas.StatusFailed, Extra: &schemas.Detail{Reason: "it fell over"}},
+		"e": {Status: schemas.StatusFailed, Extra: &schemas.Detail{Reason: "connection refused"}},
 		"f": {Status: schemas.StatusFailed, Extra: &schemas.Detail{Cause: schemas.CauseWrongAnswer}},
 	}
 	timings := run.Records
@@ -89,6 +92,10 @@ func contestRun() *store.Run {
 				scaled.Status, scaled.Extra = gaps[record.Target].Status, gaps[record.Target].Extra
 			}
 			run.Records = append(run.Records, scaled)
+			if record.Case == "case_1" && i == 0 {
+				scaled.Metric, scaled.Context = "total_p99", true
+				run.Records = append(run.Records, scaled)
+			}
 		}
 	}
 	return run

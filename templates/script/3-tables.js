@@ -9,46 +9,47 @@ const rowTexts = new WeakMap();
 
 /** @param {Element} row */
 function textOf(row) {
-  if (!rowTexts.has(row)) rowTexts.set(row, [...row.children].map((cell) => cell.textContent).join(" "));
-  return rowTexts.get(row);
+  const text = rowTexts.get(row) ?? [...row.children].map((cell) => cell.textContent).join(" ");
+  rowTexts.set(row, text);
+  return text;
 }
 
 /**
- * @returns {(item: HTMLElement) => boolean} whether an element belongs to the chosen targets, tab and toggle
+ * @param {string[]} names
+ * @returns {(item: HTMLElement) => boolean} whether an element's data attributes pass the controls of those names
  */
-function viewFilter() {
-  const filters = ["target", "tab", "toggle", "verdict"].map((name) => ({ attribute: `data-${name}`, passes: filterBy(name) }));
+function viewFilter(...names) {
+  const filters = names.map((name) => ({ attribute: `data-${name}`, passes: filterBy(name) }));
   return (item) => filters.every(({ attribute, passes }) => passes(item.getAttribute(attribute) ?? undefined));
+}
+
+/**
+ * The rows that the controls ask for. A search looks among all rows, and under other tabs if this one has no match.
+ * @param {HTMLTableRowElement[]} rows
+ */
+function wantedRows(rows) {
+  const [name, found] = [chosen("case")[0], searchFilter()];
+  const narrowed = Boolean(name || chosen("q")[0]?.trim());
+  const withContext = narrowed || filterBy("context")("1");
+  const matches = rows
+    .filter(viewFilter("verdict"))
+    .filter((row) => (withContext || !row.classList.contains("context")) && (!name || row.cells[0].firstChild?.textContent === name))
+    .filter((row) => found(() => textOf(row)));
+  const inView = matches.filter(viewFilter("tab", "toggle"));
+  const elsewhere = narrowed && inView.length === 0;
+  return { wanted: elsewhere ? matches : inView, elsewhere };
 }
 
 /** @param {HTMLTableElement} table */
 function filterTable(table) {
-  const found = searchFilter();
-  const inView = viewFilter();
-  const withContext = filterBy("context")("1");
-  /** @type {HTMLElement | undefined} */
-  let heading;
-  let matches = 0;
-  for (const row of [...table.tBodies[0].rows]) {
-    if (row.classList.contains("case")) {
-      heading = row;
-      row.hidden = true;
-      continue;
-    }
-    const shown = inView(row) && (withContext || !row.classList.contains("context")) && found(() => `${heading?.dataset.name ?? ""} ${textOf(row)}`);
-    if (row.hidden === shown) row.hidden = !shown;
-    if (!shown) continue;
-    const extra = ++matches > rowLimit;
-    row.classList.toggle("extra", extra);
-    if (heading?.hidden) {
-      heading.hidden = false;
-      heading.classList.toggle("extra", extra);
-    }
-  }
-  for (const status of all(".more-rows span")) {
-    status.textContent = matches === 0 ? "No row matches." : matches > rowLimit ? `${rowLimit} of ${matches} rows` : "";
-  }
-  for (const button of all(".more-rows button")) button.hidden = matches <= rowLimit;
+  const rows = [...table.tBodies[0].rows];
+  const { wanted, elsewhere } = wantedRows(rows);
+  const shown = new Set(wanted);
+  for (const row of rows) if (row.hidden === shown.has(row)) row.hidden = !row.hidden;
+  wanted.forEach((row, i) => row.classList.toggle("extra", i >= rowLimit));
+  const notes = [elsewhere && "None in the chosen view, so these are from the others.", wanted.length > rowLimit && `${rowLimit} of ${wanted.length} rows`];
+  for (const status of all(".more-rows span")) status.textContent = wanted.length === 0 ? "No row matches." : notes.filter(Boolean).join(" ");
+  for (const button of all(".more-rows button")) button.hidden = wanted.length <= rowLimit;
 }
 
 /** @type {WeakMap<Element, {order: string, rows: HTMLTableRowElement[]}>} */
@@ -69,7 +70,10 @@ function sortTable(table) {
   const column = headings.findIndex((heading) => heading.dataset.sort === order.replace(/^-/, ""));
   for (const heading of headings) heading.ariaSort = heading !== headings[column] ? null : sign > 0 ? "ascending" : "descending";
   const collator = new Intl.Collator("en", { numeric: true });
-  const keyed = rows.map((row) => ({ row, text: row.cells[column]?.textContent ?? "", number: parseFloat(row.cells[column]?.dataset.n ?? "") }));
+  const keyed = rows.map((row) => {
+    const cell = row.cells[column];
+    return { row, text: cell?.textContent ?? "", number: parseFloat(cell?.dataset.n ?? "") };
+  });
   keyed.sort((a, b) => {
     if (isNaN(a.number) !== isNaN(b.number)) return isNaN(a.number) ? 1 : -1;
     return sign * (isNaN(a.number) ? collator.compare(a.text, b.text) : a.number - b.number);

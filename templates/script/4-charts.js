@@ -26,6 +26,7 @@ const tip = (...lines) => element("div", "tip", ...lines.filter(Boolean).map((li
 /**
  * @param {Option} axis
  * @param {(value: any) => string} formatter
+ * @returns {Option}
  */
 function styleAxis(axis, formatter) {
   return Object.assign(axis, {
@@ -112,7 +113,7 @@ const box = ([x, y], [right, bottom], fill, opacity) => ({
  * @param {Element} figure
  * @returns {Spec}
  */
-const specOf = (figure) => JSON.parse(figure.querySelector("script")?.textContent ?? "");
+const specOf = (figure) => JSON.parse(figure.getAttribute("data-spec") ?? figure.querySelector("script")?.textContent ?? "");
 
 /**
  * The test of whether a part of a figure, with its caption, has what is searched for.
@@ -124,10 +125,14 @@ function searchIn(figure) {
   return (/** @type {string[]} */ ...texts) => !figure.closest("[data-searched]") || found(() => [...caption, ...texts].join(" "));
 }
 
+/** @param {string | undefined} name */
+const isChosenCase = (name) => !chosen("case")[0] || name === chosen("case")[0];
+
 /** @param {Element} figure */
 function hasMatch(figure) {
   const spec = specOf(figure);
-  return spec.rows ? visibleRows(figure, spec).length > 0 : searchIn(figure)(figure.querySelector(".legend")?.textContent ?? "");
+  if (spec.rows) return visibleRows(figure, spec).length > 0;
+  return isChosenCase(spec.case) && searchIn(figure)(figure.querySelector(".legend")?.textContent ?? "");
 }
 
 /**
@@ -135,12 +140,13 @@ function hasMatch(figure) {
  * @param {Element} figure
  * @param {Spec} spec
  */
-function visibleRows(figure, { rows = [], option }) {
+function visibleRows(figure, { rows = [], option, case: usualCase }) {
   const [shows, found, labels] = [filterBy("target"), searchIn(figure), option.yAxis[0].data];
   let heading = "";
   const kept = [...rows.keys()].filter((index) => {
-    if (rows[index].heading) heading = labels[index];
-    return rows[index].heading || (shows(rows[index].target) && found(heading, labels[index]));
+    const row = rows[index];
+    if (row.heading) heading = labels[index];
+    return row.heading || (shows(row.target) && isChosenCase(row.case ?? usualCase) && found(heading, labels[index]));
   });
   return kept.filter((index, i) => !rows[index].heading || (i + 1 < kept.length && !rows[kept[i + 1]].heading));
 }
@@ -152,6 +158,61 @@ function visibleRows(figure, { rows = [], option }) {
  */
 const guideLevels = (option, dimension) =>
   option.series.find((/** @type {Option} */ series) => series.id === "guides")?.data.map((/** @type {number[]} */ point) => point[dimension]) ?? [];
+
+/**
+ * The place of a change, in percent, on the ratio axis. It is about linear up to 10%, and beyond that the logarithm
+ * of a logarithm, so that +30% still shows beside 1,000×. Halving and doubling are equally far from zero.
+ * @param {number} pct
+ */
+const ratioPlace = (pct) => Math.asinh(Math.log1p(Math.max(pct, -99.9999) / 100) / 0.1);
+
+/** The ticks of the ratio axis, spelt as changes are, from zero outwards on each side. */
+const ratioTicks = [
+  [[5, "+5%"], [10, "+10%"], [25, "+25%"], [50, "+50%"], [100, "+100%"], [300, "+300%"], [900, "10×"], [9900, "100×"], [99900, "1000×"]],
+  [[-5, "-5%"], [-10, "-10%"], [-25, "-25%"], [-50, "-50%"], [-75, "-75%"], [-90, "-90%"], [-99, "-99%"], [-99.9, "-99.9%"]],
+].map((side) => side.map(([pct, text]) => ({ place: ratioPlace(Number(pct)), text })));
+
+/**
+ * Turns a plot of changes into rows for layOutRows.
+ * @param {Change[]} changes
+ * @returns {Spec & {rows: Row[]}}
+ */
+function changeRows(changes) {
+  const names = { type: "category", inverse: true };
+  return {
+    value: [],
+    rows: changes.map(({ tone, low, high, budget }) => ({
+      color: `var(--${tone === "calm" ? "muted" : tone})`,
+      marks: [low, high, budget].map((pct) => (pct === null ? null : ratioPlace(pct))),
+    })),
+    option: {
+      xAxis: [{ type: "value" }],
+      yAxis: [{ ...names, data: changes.map(({ label }) => label) }, { ...names, data: changes.map(({ text }) => text), position: "right" }],
+      series: [{ type: "scatter", id: "changes", data: changes.map(({ delta }) => ratioPlace(delta)) }],
+    },
+  };
+}
+
+/**
+ * @param {Option} axis
+ * @param {number[]} places all that it must cover
+ * @param {number} width
+ */
+function ratioAxis(axis, places, width) {
+  const [least, most] = [Math.min(-0.5, ...places), Math.max(0.5, ...places)];
+  const [min, max] = [least - (most - least) * 0.03, most + (most - least) * 0.03];
+  const ticks = new Map([[0, "0"]]);
+  for (const side of ratioTicks) {
+    let last = 0;
+    for (const { place, text } of side) {
+      if (place < min || place > max || (Math.abs(place - last) / (max - min)) * width < 48) continue;
+      ticks.set(place, String(text));
+      last = place;
+    }
+  }
+  Object.assign(styleAxis(axis, (place) => ticks.get(place) ?? ""), { min, max });
+  axis.axisLabel.customValues = axis.axisTick.customValues = [...ticks.keys()].sort((a, b) => a - b);
+}
 
 /**
  * Lays out bars, or changes with their intervals, and returns the chart's height.
@@ -189,7 +250,8 @@ function layOutRows(spec, kept, width) {
   const reach = spec.rows.every(({ target }) => shows(target)) ? (spec.reach ?? []) : [];
   const right = widest(values.data) + 12;
   const covered = [...numbers, ...rows.flatMap((row) => row.marks ?? []), ...guideLevels(option, 0), ...reach];
-  valueAxis(spec, x, isChanges ? [] : covered, Math.max(2, Math.min(8, (width - left - right) / 50)));
+  if (isChanges) ratioAxis(x, [...covered, ...rows.map(({ marks }) => -(marks?.[2] ?? 0))], width - left - right);
+  else valueAxis(spec, x, covered, Math.max(2, Math.min(8, (width - left - right) / 50)));
   x.splitNumber = Math.max(2, Math.min(6, Math.floor((width - left - right) / Math.max(100, widest(texts) + 40))));
   const floor = x.type === "log" ? x.min : -Infinity;
 
@@ -238,7 +300,8 @@ function layOutRows(spec, kept, width) {
       const i = items.find((item) => item.seriesId !== "guides")?.dataIndex ?? 0;
       const [low, high] = rows[i].marks ?? [];
       const parts = items.filter((item) => item.seriesType === "bar" && plotted.length > 1 && item.value[0] !== "-");
-      const range = typeof low === "number" && typeof high === "number" && high > low ? `${spell(low, spec.value)} to ${spell(high, spec.value)}` : "";
+      const hasRange = !isChanges && typeof low === "number" && typeof high === "number" && high > low;
+      const range = hasRange ? `${spell(low, spec.value)} to ${spell(high, spec.value)}` : "";
       return tip(labels[i], texts[i], ...parts.map((part) => `${part.seriesName}: ${spell(part.value[0], spec.value)}`), range);
     },
   };
@@ -300,104 +363,88 @@ function layOutLines(spec, width) {
   };
 }
 
-/**
- * A trend's x axis counts the runs of its history, which its pages share in one script.
- * @param {Spec} spec
- * @param {Chart} chart
- * @param {number} width
- */
-function layOutTrend(spec, chart, width) {
-  const { option, first = 0 } = spec;
-  const bands = (spec.bands ?? []).map((band) => band.flat());
-  const [line] = option.series;
-  const runs = (window.benchpubRuns ?? []).slice(first, first + line.data.length);
-  const [[x], [y]] = [option.xAxis, option.yAxis];
-  fitAcross(styleAxis(x, (index) => runs[index][0]), []);
-  Object.assign(x, { data: [...runs.keys()], boundaryGap: true });
-  valueAxis(spec, y, line.data);
-  // A change too near the next keeps only its sign. The table has its size.
-  line.markLine?.data?.forEach((/** @type {Option} */ mark, /** @type {number} */ i, /** @type {Option[]} */ marks) => {
-    const gap = Math.min(mark.xAxis - (marks[i - 1]?.xAxis ?? -Infinity), (marks[i + 1]?.xAxis ?? Infinity) - mark.xAxis);
-    if ((gap * (width - 80)) / runs.length < widest([mark.label.formatter]) + 6) mark.label.formatter = mark.label.formatter[0];
-  });
-  option.series.push({
-    type: "custom",
-    silent: true,
-    clip: true,
-    z: 1,
-    encode: { x: [0, 1], y: [2, 3] },
-    data: bands,
-    /** @type {RenderItem} */
-    renderItem: ({ dataIndex }, api) => {
-      const [from, to, low, high, level] = bands[dataIndex];
-      const half = api.size([1, 0])[0] / 2;
-      /** @type {(run: number, value: number, side: number) => number[]} */
-      const at = (run, value, side) => api.coord([run, Math.max(value, y.min ?? -Infinity)]).map((pixel, axis) => (axis ? pixel : pixel + side * half));
-      const color = line.itemStyle.color;
-      return { type: "group", children: [box(at(from, high, -1), at(to, low, 1), color, 0.15), segment(at(from, level, -1), at(to, level, 1), color, 1)] };
-    },
-  });
-  option.grid = { left: 4, right: 24, top: 24, bottom: 4, containLabel: true };
-  option.tooltip = {
-    trigger: "axis",
-    formatter: (/** @type {Option[]} */ items) => {
-      const index = Number(items[0].axisValue);
-      return tip(line.data[index] === null ? "not measured" : spell(line.data[index], spec.value), runs[index][0], runs[index][1]);
-    },
-  };
-  chart.getZr().off("click");
-  chart.getZr().on("click", ({ offsetX, offsetY }) => {
-    if (!chart.containPixel("grid", [offsetX, offsetY])) return;
-    const run = runs[chart.convertFromPixel("grid", [offsetX, offsetY])[0]];
-    if (run) location.href = run[2];
-  });
-}
-
 /** @type {Map<HTMLElement, {chart: Chart, state: string}>} */
 const drawn = new Map();
 /** @type {Set<HTMLElement>} */
 const nearby = new Set();
 
 /**
- * Draws a plot unless it already shows the current view at its width.
+ * Widens a drawn chart's margins where a label crosses its edge. ECharts reckons only with the ticks that it chose itself.
  * @param {HTMLElement} plot
+ * @param {Chart} chart
+ * @param {Option} grid
  */
-function draw(plot) {
-  const width = plot.clientWidth;
-  const state = JSON.stringify([width, chosen("target"), chosen("axis"), chosen("q")]);
-  if (width === 0 || drawn.get(plot)?.state === state) return;
+function uncutLabels(plot, chart, grid) {
+  const frame = all("svg", plot)[0].getBoundingClientRect();
+  const labels = all("svg text", plot).map((text) => text.getBoundingClientRect()).filter(({ width }) => width > 0);
+  const left = Math.max(0, ...labels.map((label) => frame.left - label.left));
+  const right = Math.max(0, ...labels.map((label) => label.right - frame.right));
+  if (left + right > 0.5) chart.setOption({ grid: { left: grid.left + left + 2, right: grid.right + right + 2 } }, false);
+}
+
+/**
+ * Returns a plot's option and height.
+ * @param {HTMLElement} plot
+ * @param {number} width
+ * @returns {[Option | undefined, number]}
+ */
+function layOut(plot, width) {
+  const figure = /** @type {HTMLElement} */ (plot.parentElement);
+  const given = specOf(figure);
+  const [spec, trend] = [given.changes ? changeRows(given.changes) : given, trends.get(plot)];
+  if (spec.rows) return [spec.option, layOutRows({ ...spec, rows: spec.rows }, visibleRows(figure, spec), width)];
+  const height = figure.classList.contains("tall") ? Math.max(320, Math.min(520, width * 0.6)) : 280;
+  if (trend) return [layOutTrend(trend, spec, width), height];
+  layOutLines(spec, width);
+  return [spec.option, height];
+}
+
+/**
+ * Draws a plot unless it already shows the current view at that width.
+ * @param {HTMLElement} plot
+ * @param {number} width
+ */
+function draw(plot, width) {
+  const state = JSON.stringify([width, ...["target", "axis", "q", "case", "from", "to", "x"].map(chosen)]);
+  const waiting = plot.matches(".trend *") && !trends.has(plot);
+  if (plot.clientWidth === 0 || waiting || drawn.get(plot)?.state === state) return;
   const chart = drawn.get(plot)?.chart ?? echarts.init(plot, null, { renderer: "svg" });
   drawn.set(plot, { chart, state });
-  const figure = /** @type {HTMLElement} */ (plot.parentElement);
-  const spec = specOf(figure);
-  if (spec.rows) plot.style.setProperty("--height", `${layOutRows({ ...spec, rows: spec.rows }, visibleRows(figure, spec), width)}px`);
-  else if (spec.bands) layOutTrend(spec, chart, width);
-  else layOutLines(spec, width);
-  const { option } = spec;
-  figure.classList.toggle("log", (spec.rows ? option.xAxis : option.yAxis)[0].type === "log");
+  const [option, height] = layOut(plot, width);
+  plot.style.height = `${height}px`;
+  chart.resize({ width, height });
+  if (!option) {
+    chart.setOption({}, true);
+    return describeTrend(plot);
+  }
+  plot.parentElement?.classList.toggle("log", [...option.xAxis, ...option.yAxis].some(({ type }) => type === "log"));
   for (const { markLine } of option.series.filter((/** @type {Option} */ series) => series.markLine)) {
     Object.assign(markLine, { silent: true, lineStyle: { color: "var(--muted)", type: [4, 3] }, precision: -1, label: { show: false } });
     for (const mark of markLine.data) if (mark.label) Object.assign(mark.label, chartFont, { show: true });
   }
-  Object.assign(option.tooltip, { confine: true, backgroundColor: "var(--card)", borderColor: "var(--rule-strong)", textStyle: { color: "var(--ink)" } });
-  chart.resize();
+  const colors = { backgroundColor: "var(--card)", borderColor: "var(--rule-strong)", textStyle: { color: "var(--ink)" } };
+  Object.assign(option.tooltip, colors, { confine: true });
   chart.setOption({ ...option, animation: false }, true);
-  plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${plot.clientHeight}`); // lets it shrink to a printed page
+  uncutLabels(plot, chart, option.grid);
+  plot.querySelector("svg")?.setAttribute("viewBox", `0 0 ${width} ${height}`); // lets it fit a printed page
+  describeTrend(plot);
 }
+
+/** While a page is printed, this is about the width of its paper in pixels, so that charts' text keeps its size. */
+let paperWidth = 0;
 
 function updateCharts() {
-  for (const plot of nearby) draw(plot);
+  for (const plot of paperWidth ? all(".plot") : nearby) draw(plot, paperWidth || plot.clientWidth);
 }
 
+const scrolled = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) nearby[isIntersecting ? "add" : "delete"](/** @type {HTMLElement} */ (target));
+    updateCharts();
+  },
+  { rootMargin: "300px" },
+);
+
 function watchCharts() {
-  const resized = new ResizeObserver(() => requestAnimationFrame(updateCharts));
-  resized.observe(document.body);
-  const scrolled = new IntersectionObserver(
-    (entries) => {
-      for (const { target, isIntersecting } of entries) nearby[isIntersecting ? "add" : "delete"](/** @type {HTMLElement} */ (target));
-      updateCharts();
-    },
-    { rootMargin: "300px" },
-  );
   for (const plot of all(".plot")) scrolled.observe(plot);
 }

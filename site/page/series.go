@@ -1,0 +1,226 @@
+package page
+
+import (
+	"cmp"
+	"fmt"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"benchpub/internal/suggest"
+	"benchpub/schemas"
+	"benchpub/site/chart"
+	"benchpub/site/display"
+	"benchpub/site/slug"
+	"benchpub/site/wording"
+	"benchpub/transform/history"
+	"benchpub/transform/trend"
+	"benchpub/transform/view"
+)
+
+// A case's page holds no points, so that a new run leaves it as it is. It loads them from this folder:
+//
+//	runs.js        the time, commit, page and machine of each run of the history
+//	SHARD.js       the bands and changes of some series
+//	SHARD-BLOCK.js their points within a block of runs
+const trendData = "trends/data/"
+
+const (
+	// seriesPerShard bounds what a page loads beside its own series.
+	seriesPerShard = 64
+	overallShard   = "overall"
+)
+
+// trendCase is the series on one page.
+type trendCase struct {
+	path, shard string
+	series      []*trend.Series
+}
+
+// cases lists the series that have a line to draw, by page.
+func (t *Trends) cases() (cases []*trendCase) {
+	// A power of two changes seldom as a project grows.
+	shards := uint64(1) << bits.Len(uint(len(t.Series)/seriesPerShard))
+	byPath := map[string]*trendCase{}
+	for _, s := range t.Series {
+		if len(s.Values) < 2 {
+			continue
+		}
+		path := seriesPath(&s.SeriesID)
+		if byPath[path] == nil {
+			byPath[path] = &trendCase{path: path, shard: strconv.FormatUint(xxhash.Sum64String(path)%shards, 10)}
+			cases = append(cases, byPath[path])
+		}
+		byPath[path].series = append(byPath[path].series, s)
+	}
+	return cases
+}
+
+func seriesID(s *trend.Series) string { return strconv.FormatUint(xxhash.Sum64String(s.Key), 36) }
+
+// Write gives write the list of all series, a page for each case, and the data that those load.
+func (t *Trends) Write(write func(path string, data []byte, err error) error) error {
+	shards := map[string][]*trend.Series{}
+	var order []string
+	for _, c := range t.cases() {
+		data, err := t.casePage(c)
+		if err := write(c.path, data, err); err != nil {
+			return err
+		}
+		if shards[c.shard] == nil {
+			order = append(order, c.shard)
+		}
+		shards[c.shard] = append(shards[c.shard], c.series...)
+	}
+	if len(t.overall.Values) > 1 {
+		order = append(order, overallShard)
+		shards[overallShard] = []*trend.Series{{Runs: t.overall.Runs, Values: t.overall.Values}}
+	}
+	writeData := func(name string, value any) error {
+		data, err := dataScript(value)
+		return write(trendData+name+".js", data, err)
+	}
+	for _, shard := range order {
+		if err := writeShard(shard, shards[shard], writeData); err != nil {
+			return err
+		}
+	}
+	data, err := t.index()
+	return cmp.Or(writeData("runs", t.runList()), write(TrendsPath, data, err))
+}
+
+func writeShard(shard string, series []*trend.Series, write func(name string, value any) error) error {
+	heads := map[string]chart.TrendHead{}
+	var blocks []map[string][]int64
+	for _, s := range series {
+		id := seriesID(s)
+		head, points := chart.NewTrendData(s)
+		heads[id] = head
+		for i, block := range head.Blocks {
+			for len(blocks) <= block {
+				blocks = append(blocks, map[string][]int64{})
+			}
+			blocks[block][id] = points[i]
+		}
+	}
+	err := write(shard, heads)
+	for block, points := range blocks {
+		if len(points) > 0 {
+			err = cmp.Or(err, write(fmt.Sprintf("%s-%d", shard, block), points))
+		}
+	}
+	return err
+}
+
+// runList gives each run as its time in seconds, its commit, its page, its machine, and the place of its repository.
+func (t *Trends) runList() any {
+	runs, repositories := make([][]any, len(t.Runs)), []string{}
+	for i, run := range t.Runs {
+		m := &run.Manifest
+		repository := display.Web(m.Repository)
+		if !slices.Contains(repositories, repository) {
+			repositories = append(repositories, repository)
+		}
+		machine := cmp.Or(m.Host().CPU, m.Machine)
+		runs[i] = []any{history.When(m).Unix(), history.Short(m.Commit), slug.Run(m.ID), machine, slices.Index(repositories, repository)}
+	}
+	return map[string]any{"runs": runs, "repositories": repositories}
+}
+
+// dataScript wraps data as a script, which a page can load from disk too.
+func dataScript(value any) ([]byte, error) {
+	data, err := marshalForScript(value)
+	return slices.Concat([]byte("window.benchpubData="), data, []byte("\n")), err
+}
+
+func marshalForScript(value any) ([]byte, error) {
+	return json.Marshal(value, json.Deterministic(true), jsontext.EscapeForJS(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// trendFigure is the data of the template "trend".
+type trendFigure struct {
+	Title, Subject string
+	Spec           *chart.TrendSpec
+	// Source leads from an embedded chart to its own page.
+	Source *Link
+}
+
+func (t *Trends) figure(c *trendCase, s *trend.Series, root string) trendFigure {
+	subject := view.Join(t.variant(&s.SeriesID), chart.AxisTitle(view.Axis{Better: s.Better}))
+	if s.Ended {
+		subject = view.Join(subject, "no longer measured")
+	}
+	spec := chart.NewTrendSpec(seriesID(s), trendData+c.shard, root, s.Unit, t.renderer.Palette[s.Target])
+	return trendFigure{Title: view.Sentence(view.Metric(s.Metric)), Subject: subject, Spec: spec}
+}
+
+func overallFigure(outlook *Outlook) *trendFigure {
+	if outlook.Overall == "" {
+		return nil
+	}
+	spec := chart.NewTrendSpec(seriesID(new(trend.Series)), trendData+overallShard, "", "", 2)
+	spec.Value = chart.Ladder{{1, "×"}}
+	subject := "The geometric mean of all benchmarks, as a multiple of the first run's · lower is better"
+	return &trendFigure{Title: outlook.Overall, Subject: subject, Spec: spec}
+}
+
+func (t *Trends) casePage(c *trendCase) ([]byte, error) {
+	first := c.series[0]
+	p := struct {
+		Eyebrow  []Link
+		Headline display.Headline
+		Lede     string
+		Figures  []trendFigure
+		Changes  *changeTable
+	}{Headline: display.NewHeadline(first.Case), Lede: "No lasting change has been found."}
+	p.Eyebrow = display.Links(Link{Text: "Trends", URL: "index.html"}, Link{Text: first.Suite})
+	var changes []schemas.Change
+	for _, s := range c.series {
+		p.Figures, changes = append(p.Figures, t.figure(c, s, up)), append(changes, s.Changes...)
+	}
+	slices.SortStableFunc(changes, func(a, b schemas.Change) int { return b.Time.Compare(a.Time) })
+	p.Changes = tabulateChanges(t.listed(changes), up)
+	for i := range changes {
+		row := &p.Changes.Rows[i]
+		row.Series, row.Detail = Link{Text: row.Detail}, "" // the page is of this case
+		p.Lede = wording.Count(len(changes), "lasting change") + ", the latest on " + date(changes[0].Time) + "."
+	}
+	return t.renderer.render(c.path, first.Case, "", "series", p)
+}
+
+// Embed renders the charts of the live series that e chooses, for a user's page. Root leads from there to the top of the site.
+func (t *Trends) Embed(e Embed, root string) (string, error) {
+	var figures []trendFigure
+	var names, metrics []string
+	for _, c := range t.cases() {
+		for _, s := range c.series {
+			if s.Ended || e.Suite != "" && s.Suite != e.Suite {
+				continue
+			}
+			names = append(names, s.Case)
+			if !view.Matches(cmp.Or(e.Case, "*"), s.Case) {
+				continue
+			}
+			metrics = append(metrics, s.Metric)
+			if view.Matches(cmp.Or(e.Metric, "*"), s.Metric) && (e.Limit == 0 || uint(len(figures)) < e.Limit) {
+				f := t.figure(c, s, root)
+				f.Title, f.Subject, f.Source = s.Case, view.Join(f.Title, f.Subject), &Link{Text: "Its own page", URL: root + c.path}
+				figures = append(figures, f)
+			}
+		}
+	}
+	switch {
+	case names == nil: // a trend takes two runs
+		return t.renderer.NoResults("trend")
+	case metrics == nil:
+		return "", suggest.Unknown("case", e.Case, slices.Compact(names))
+	case figures == nil:
+		return "", suggest.Unknown("metric", e.Metric, slices.Compact(slices.Sorted(slices.Values(metrics))))
+	}
+	html, err := t.renderer.part("embedded-trends", figures)
+	return string(html), err
+}

@@ -74,6 +74,9 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	if len(a.Baseline.Targets) == 0 {
 		p.Sides = p.Sides[1:]
 	}
+	if a.OtherCPU {
+		p.Warnings = slices.Insert(p.Warnings, 0, Warn.Note("", wording.OtherCPU(a)))
+	}
 	gist, detail := GistAndDetail(a.Headline)
 	p.Headline, p.Lede = NewHeadline(gist), detail
 	if len(a.Counts) > 0 {
@@ -152,7 +155,7 @@ func (p *Comparison) tabulate(a *schemas.Analysis, cells []*schemas.Cell, common
 			Baseline:  NewNumber(wording.Value(c.Baseline, c.Unit), c.Baseline),
 			Candidate: NewNumber(wording.Value(c.Candidate, c.Unit), c.Candidate),
 			Change:    NewNumber(wording.Change(c), c.DeltaPct), Interval: wording.Interval(c), Budget: wording.Guard(c),
-			Pill: pills[c.Verdict], Gravity: slices.Index(order, c.Verdict), Footnote: footnotes[c.Reason],
+			Pill: CellSign(c.Verdict).Pill(wording.CellVerdict(c)), Gravity: slices.Index(order, c.Verdict), Footnote: footnotes[c.Reason],
 		}
 		if footnotes[c.Reason] == "" {
 			p.Rows[i].Reason = c.Reason
@@ -224,7 +227,7 @@ func newPlot(a *schemas.Analysis, cells []*schemas.Cell, common schemas.Params) 
 		sign := CellSign(c.Verdict)
 		changes[i] = plotted{
 			Label: view.Join(wording.Target(a, c.CandidateTarget), c.Case, view.Telling(c.Params, common), view.Metric(c.Metric)),
-			Text:  wording.Change(c) + "  " + sign.Glyph + " " + wording.Verdict(c.Verdict), Tone: sign.Tone,
+			Text:  wording.Change(c) + "  " + sign.Glyph + " " + wording.CellVerdict(c), Tone: sign.Tone,
 			Delta: *c.DeltaPct, Low: c.DeltaLowPct, High: c.DeltaHighPct, Budget: c.BudgetPct,
 		}
 	}

@@ -136,7 +136,7 @@ func newResult(cell *view.Cell, columns []Column) Result {
 			}
 			continue
 		}
-		shown.Number = NewNumber(units.Format(figure.Value, record.Unit), &figure.Value)
+		shown.Number = NewNumber(figure.Text(record.Unit), &figure.Value)
 		shown.Wobble, shown.Calls = wording.Wobble(figure, record.Unit), calls(record)
 		shown.Remarks = remarks(cell, record, figure, len(columns) > 1 && ratios == nil)
 		if ratios != nil && ratios[i] > 0 {
@@ -164,6 +164,8 @@ func remarks(cell *view.Cell, record *schemas.Record, figure view.Figure, apart 
 		add("calm", view.Words(detail.Basis))
 	} else if apart && !rank.Agreed(cell) {
 		add("calm", "≠ answers differ")
+	} else if apart && figure.Step > 0 && cell.ClocksDiffer() {
+		add("calm", "clock too coarse to compare")
 	}
 	return notes
 }

@@ -49,6 +49,7 @@ type indexRun struct {
 	StartedAt  time.Time         `json:"started_at"`
 	Status     schemas.RunStatus `json:"status"`
 	Suite      string            `json:"suite"`
+	Key        string            `json:"key,omitempty"`
 	Label      string            `json:"label,omitempty"`
 	Commit     string            `json:"commit,omitempty"`
 	Branch     string            `json:"branch,omitempty"`
@@ -75,7 +76,7 @@ func Index(site *page.Site, home page.Home) ([]byte, error) {
 		m, stem := l.Manifest, page.RunPath(l.Manifest.ID, "")
 		out.Runs[i] = indexRun{
 			ID: m.ID, StartedAt: m.StartedAt, Status: m.Status, Suite: wording.Suite(m), Label: m.Label, Commit: m.Commit, Branch: m.Branch,
-			Machine: m.Machine, Targets: m.Labels(), Page: stem + ".html", Records: stem + ".jsonl", CSV: stem + ".csv",
+			Key: m.Key, Machine: m.Machine, Targets: m.Labels(), Page: stem + ".html", Records: stem + ".jsonl", CSV: stem + ".csv",
 		}
 		if judgement, path := l.Verdict(); judgement.Verdict != "" {
 			out.Runs[i].Verdict, out.Runs[i].Comparison = judgement.Verdict, path

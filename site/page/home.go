@@ -3,7 +3,6 @@ package page
 import (
 	"html/template"
 	"slices"
-	"strings"
 
 	"benchpub/internal/store"
 	"benchpub/internal/units"
@@ -121,7 +120,7 @@ func verdictText(in Home, path string) string {
 func openHeadline(outlook *Outlook) (headline, lede string) {
 	worst := outlook.Open[0]
 	how := "worse"
-	if worst.Unit == units.Seconds || strings.HasSuffix(worst.Unit, "/s") {
+	if units.IsSpeed(worst.Unit) {
 		how = "slower"
 	}
 	headline = worst.Case + " has been " + how + " since " + date(worst.Time)

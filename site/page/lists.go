@@ -98,7 +98,7 @@ func runRows(runs []*Listed, root string) (rows []runRow) {
 		m := l.Manifest
 		row := runRow{
 			When: Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")}, Commit: display.Commit(&m.Origin),
-			Class: pager.Class(false), Release: l.Release, Suite: wording.Suite(m), Label: cmp.Or(m.Label, wording.Targets(m)),
+			Class: pager.Class(false), Release: l.Release, Suite: wording.Suite(m), Label: wording.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
 			Branch: m.Branch, Result: l.Summary.Headline, Severe: severePill(l.Summary),
 		}
 		if m.Status != schemas.RunFinished {

@@ -45,7 +45,7 @@ type Trends struct {
 	open     []status.Regression
 	overall  status.Overall
 	// Whether series differ in these, so that their names must say.
-	manyTargets, manyMachines, manySuites bool
+	manyTargets, manySuites bool
 }
 
 // Trends prepares the pages of a history.
@@ -58,28 +58,27 @@ func (r *Renderer) Trends(trends *trend.Trends) *Trends {
 		} else if !s.Ended {
 			t.manyTargets = t.manyTargets || first != s.Target
 		}
-		t.manyMachines = t.manyMachines || s.Machine != t.Series[0].Machine
 		t.manySuites = t.manySuites || s.Suite != t.Series[0].Suite
 	}
 	return t
 }
 
-// seriesPath is the page of all series of one case on one machine.
+// seriesPath is the page of all series of one case of one job.
 func seriesPath(id *schemas.SeriesID) string {
-	return "trends/" + slug.Hashed(id.Case, id.Suite+"\x00"+id.Machine+"\x00"+id.Case) + ".html"
+	return "trends/" + slug.Hashed(id.Case, id.Suite+"\x00"+id.Key+"\x00"+id.Platform+"\x00"+id.Case) + ".html"
 }
 
 // variant tells a series from the others of its case and metric.
 func (t *Trends) variant(id *schemas.SeriesID) string {
-	text := id.Params.String()
+	text := view.Join(id.Params.String(), id.Key)
 	if t.manyTargets {
 		text = view.Join(text, id.Target)
 	}
 	if t.manySuites {
 		text = view.Join(text, id.Suite)
 	}
-	if t.manyMachines && id.Machine != "" {
-		text = view.Join(text, "on "+id.Machine)
+	if len(t.Report.Platforms) > 1 {
+		text = view.Join(text, id.Platform)
 	}
 	return text
 }

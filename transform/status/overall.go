@@ -3,7 +3,6 @@ package status
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -22,7 +21,7 @@ type Overall struct {
 // NewOverall moves the index at each run by the mean change of the series that are measured at
 // that time. A series that starts or ends therefore moves nothing. Runs is the history's length.
 func NewOverall(series []*trend.Series, runs int) Overall {
-	isSpeed := func(s *trend.Series) bool { return s.Unit == units.Seconds || strings.HasSuffix(s.Unit, "/s") }
+	isSpeed := func(s *trend.Series) bool { return units.IsSpeed(s.Unit) }
 	overall := Overall{Speed: slices.ContainsFunc(series, isSpeed)}
 	moves, measured := make([]float64, runs), make([]bool, runs)
 	// joining[i] is how many more series count at run i than at the one before.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -166,24 +167,22 @@ func recordsCSV(run *store.Run, sizeHint int) ([]byte, error) {
 
 // pastOf serves a run's trend views from the medians of the runs before it. It is nil for a first run.
 func (b *builder) pastOf(s *stored, run *store.Run) view.Past {
-	series := map[[2]string][]float64{}
-	for _, earlier := range b.past.Before(s.Run).Past(run, decide.MostRuns, func(error) {}) { // all have been read
-		for i := range earlier.Records {
-			r := &earlier.Records[i]
-			key := [2]string{r.Target, r.CellKey()}
-			series[key] = append(series[key], r.Values[0])
-		}
-	}
-	if len(series) == 0 {
+	past := b.past.Before(s.Run).Past(run, decide.MostRuns, func(error) {}) // all have been read
+	if len(past) == 0 {
 		return nil
 	}
-	renamed, current := b.past.Renames.Apply(run), map[[2]string][2]string{}
+	indexes := make(map[[2]string]int, len(run.Records))
 	for i := range run.Records {
-		r := &run.Records[i]
-		current[[2]string{r.Target, r.CellKey()}] = [2]string{r.Target, renamed.Records[i].CellKey()}
+		indexes[[2]string{run.Records[i].Target, run.Records[i].CellKey()}] = i
 	}
-	return func(r *schemas.Record) []float64 {
-		return append(slices.Clone(series[current[[2]string{r.Target, r.CellKey()}]]), view.FigureOf(r).Value)
+	return func(r *schemas.Record) (values []float64) {
+		index, found := indexes[[2]string{r.Target, r.CellKey()}]
+		for _, earlier := range past {
+			if value := earlier.Medians.Values[index]; found && !math.IsNaN(value) {
+				values = append(values, value)
+			}
+		}
+		return append(values, view.FigureOf(r).Value)
 	}
 }
 

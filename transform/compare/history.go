@@ -8,6 +8,7 @@ import (
 
 	"benchpub/internal/central"
 	"benchpub/internal/decide"
+	"benchpub/internal/pack"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 )
@@ -25,12 +26,16 @@ type historyIndex struct {
 	machines []string
 	// levels holds the logarithm of each series' figure in each run, or NaN.
 	levels map[seriesKey][]float64
+	// ofCells holds the levels of each of cells, which most runs share.
+	cells   *pack.Cells
+	ofCells [][]float64
 }
 
 // seriesKey has no target for runs with only one, whose label is often a file's name.
 type seriesKey struct{ target, cell, unit string }
 
-// NewHistory takes a function that gives the runs with their records. It is called at most once, and only if some cell needs a history.
+// NewHistory takes a function that gives the runs with their records, or else their medians.
+// It is called at most once, and only if some cell needs a history.
 func NewHistory(load func() []*store.Run) *History {
 	return &History{index: sync.OnceValue(func() *historyIndex {
 		runs := load()
@@ -45,22 +50,39 @@ func NewHistory(load func() []*store.Run) *History {
 func (h *historyIndex) add(run *store.Run, runs int) {
 	position := len(h.machines)
 	h.ids[run.Manifest.ID], h.machines = position, append(h.machines, machineOf(&run.Manifest))
-	for i := range run.Records {
-		r := &run.Records[i]
-		if !r.OK() || r.IsTimeline() {
-			continue
-		}
-		key := seriesKey{cell: r.CellKey(), unit: r.Unit}
-		if len(run.Manifest.Targets) > 1 {
-			key.target = r.Target
-		}
-		if h.levels[key] == nil {
-			h.levels[key] = slices.Repeat([]float64{math.NaN()}, runs)
-		}
-		if level := central.Value(r); level > 0 {
-			h.levels[key][position] = math.Log(level)
+	note := func(levels []float64, level float64) {
+		if level > 0 {
+			levels[position] = math.Log(level)
 		}
 	}
+	for i := range run.Records {
+		if r := &run.Records[i]; r.OK() && !r.IsTimeline() {
+			note(h.levelsOf(r, run, runs), central.Value(r))
+		}
+	}
+	if run.Records != nil || run.Medians == nil {
+		return
+	}
+	if h.cells != run.Medians.Cells {
+		h.cells, h.ofCells = run.Medians.Cells, nil
+		for _, r := range h.cells.Records {
+			h.ofCells = append(h.ofCells, h.levelsOf(r, run, runs))
+		}
+	}
+	for i, level := range run.Medians.Values {
+		note(h.ofCells[i], level)
+	}
+}
+
+func (h *historyIndex) levelsOf(r *schemas.Record, run *store.Run, runs int) []float64 {
+	key := seriesKey{cell: r.CellKey(), unit: r.Unit}
+	if len(run.Manifest.Targets) > 1 {
+		key.target = r.Target
+	}
+	if h.levels[key] == nil {
+		h.levels[key] = slices.Repeat([]float64{math.NaN()}, runs)
+	}
+	return h.levels[key]
 }
 
 func machineOf(m *schemas.Manifest) string { return cmp.Or(m.Host().CPU, m.Machine) }

@@ -4,12 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"benchpub/internal/pack"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 )
 
-// Past returns the line's latest runs that measured some of a side's series, oldest first, with a record of one median for
-// each. The records have the side's own names. A run that cannot be read is left out, and reported.
+// Past returns the line's latest runs that measured some of a side's series, oldest first, with only their medians.
+// These follow the side's own records, under their current names. A run that cannot be read is left out, and reported.
 func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run {
 	h := l.history
 	subject, origins, err := l.sideShape(side)
@@ -23,6 +24,7 @@ func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run 
 			recordOf[id] = i
 		}
 	}
+	cells := &pack.Cells{Records: records}
 	var past []*store.Run
 	for _, run := range slices.Backward(l.Runs) {
 		if len(past) == most {
@@ -35,19 +37,20 @@ func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run 
 			report(err)
 			continue
 		}
-		points := &store.Run{Dir: run.Dir, Manifest: run.Manifest}
-		points.Manifest.Targets = side.Manifest.Targets
+		var values []float64
 		for i, id := range h.shapeOf(run).series {
-			if at, found := recordOf[id]; found && !math.IsNaN(run.Medians.Values[i]) {
-				r := records[at]
-				points.Records = append(points.Records, schemas.Record{
-					Suite: r.Suite, Target: r.Target, Case: r.Case, Params: r.Params, Metric: r.Metric, Unit: r.Unit, Better: r.Better,
-					Values: run.Medians.Values[i : i+1],
-				})
+			at, found := recordOf[id]
+			if !found || math.IsNaN(run.Medians.Values[i]) {
+				continue
 			}
+			if values == nil {
+				values = slices.Repeat([]float64{math.NaN()}, len(records))
+			}
+			values[at] = run.Medians.Values[i]
 		}
-		if len(points.Records) > 0 {
-			past = append(past, points)
+		if values != nil {
+			points := &store.Run{Dir: run.Dir, Manifest: run.Manifest, Medians: &pack.Medians{Cells: cells, Values: values}}
+			points.Manifest.Targets, past = side.Manifest.Targets, append(past, points)
 		}
 	}
 	slices.Reverse(past)

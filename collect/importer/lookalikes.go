@@ -35,7 +35,7 @@ func lookalikes() []format {
 		byLine(`(?:\S+ )?(?:http_req|iteration)_duration\.\.\.`, "k6's console summary", k6),
 		byLine(`metric_name[,;\t]timestamp[,;\t]metric_value`, "k6's CSV of single samples", k6),
 		byKeys("type+data/contains", "k6's JSON of single samples", k6),
-		byKeys("results/metrics/contains", "k6's machine-readable summary", k6+", and without --new-machine-readable-summary"),
+		byKeys("results/metrics/contains", "k6's machine-readable summary", k6+" --new-machine-readable-summary=false"),
 		byLine(`group[,;\t]function[,;\t]value[,;\t]`, "one of Criterion's raw.csv files", criterion),
 		byKeys("mean/confidence_interval", "one of Criterion's estimates.json files", criterion),
 		byKeys("reason+report_directory", "cargo-criterion's JSON", criterion),

@@ -6,6 +6,7 @@ package judge
 import (
 	"cmp"
 
+	"benchpub/internal/abridged"
 	"benchpub/internal/decide"
 	"benchpub/internal/store"
 	"benchpub/schemas"
@@ -28,7 +29,7 @@ type Judge struct {
 
 // Pair judges a loaded candidate against a loaded baseline.
 func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) {
-	baseline = history.InNamesOf(candidate, baseline)
+	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
 	subject := baseline
 	if baseline.Dir == "" && baseline.Manifest.Key != candidate.Manifest.Key {
 		subject = new(*baseline)
@@ -51,7 +52,21 @@ func (j *Judge) From(h *history.History, sources []history.Source, candidate *st
 	}
 	rules := j.rules(candidate, candidate)
 	rules.BaselineNote = note
-	return compare.Runs(j.Renames.Apply(history.InNamesOf(candidate, baseline)), j.Renames.Apply(candidate), rules)
+	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
+	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), rules)
+}
+
+// inFullNames lets a table that a tool printed meet the same tool's other files.
+func inFullNames(baseline, candidate *store.Run) (*store.Run, *store.Run) {
+	expand := func(run, other *store.Run) *store.Run {
+		if !abridged.IsSource(run.Manifest.Source) {
+			return run
+		}
+		expanded := *run
+		expanded.Records = abridged.Expand(run.Records, other.Records)
+		return &expanded
+	}
+	return expand(baseline, candidate), expand(candidate, baseline)
 }
 
 // rules adds the history: the points of subject's series that came before the candidate.

@@ -13,6 +13,7 @@ import (
 
 	"benchpub/collect/engine"
 	"benchpub/internal/process"
+	"benchpub/internal/store"
 	"benchpub/internal/testkit"
 	"benchpub/schemas"
 )
@@ -75,6 +76,75 @@ func TestMemoryWithMiniLMAndMemPalace(t *testing.T) {
 		own, chance := recall[target+" query_type=all ranking=unboosted"], recall[target+" query_type=all ranking=random_baseline"]
 		if *own.Low <= *chance.High {
 			t.Errorf("%s recalls %v to %v, and guessing up to %v", target, *own.Low, *own.High, *chance.High)
+		}
+	}
+}
+
+// requireRecall checks a target's unboosted recall at 10.
+func requireRecall(t *testing.T, run *store.Run, target string, least float64) {
+	t.Helper()
+	recall := vectorRecords(t, run, target, "recall", "recall_at_10", schemas.StatusOK, "query_type=all", "ranking=unboosted")
+	if recall[0].Values[0] < least {
+		t.Errorf("%s recalls %v", target, recall[0].Values)
+	}
+}
+
+func TestMemoryServerOnTheOfficialPythonSDK(t *testing.T) {
+	dir := t.TempDir()
+	python := filepath.Join(dir, "venv", "bin", "python")
+	for _, command := range [][]string{
+		{testkit.Tool(t, "python3"), "-m", "venv", filepath.Join(dir, "venv")},
+		{python, "-m", "pip", "install", "--quiet", "--no-compile", "mcp==2.4.1"},
+	} {
+		if output, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
+			testkit.Missing(t, "the MCP SDK could not be installed (%v): %s", err, output)
+		}
+	}
+	testkit.WriteFile(t, dir, "server.py", `
+import json
+from mcp.server.mcpserver import MCPServer
+
+app, notes = MCPServer("notes"), []
+
+@app.tool()
+def remember(text: str) -> str:
+    notes.append(text)
+    return json.dumps({"results": [{"id": len(notes) - 1}]})
+
+@app.tool()
+def recall(query: str) -> list[dict]:
+    return [{"id": i} for i, note in enumerate(notes) if query in note]
+
+app.run()
+`)
+	testkit.WriteFile(t, dir, "sdk.toml", `command = ["venv/bin/python", "server.py"]
+embedder = "none"
+add = { tool = "remember", arguments = { text = "{text}" }, id = "results.0.id" }
+search = { tool = "recall", arguments = { query = "{query}" }, id = "id" }
+`)
+	testkit.WriteFile(t, dir, "own.jsonl", `{"id": "a", "text": "red apple"}
+{"id": "b", "text": "blue sky"}
+{"question": "sky", "evidence": "b"}
+`)
+	result := testkit.Run(t, dir, 0, "collect", "memory", "--corpus", "own.jsonl", "--parts", "recall", "--target", "sdk=sdk.toml")
+	requireRecall(t, storedRun(t, dir, result), "sdk", 1)
+}
+
+// GraphPalace has no package, so this runs only where someone has put it on the PATH.
+func TestMemoryWithGraphPalace(t *testing.T) {
+	if _, err := exec.LookPath("graphpalace"); err != nil {
+		t.Skip(err)
+	}
+	dir := t.TempDir()
+	run := storedRun(t, dir, testkit.Run(t, dir, 0, "collect", "memory", "--profile", "dev", "--rounds", "1", "--target", "graphpalace"))
+	requireRecall(t, run, "graphpalace", 0.1)
+	across := vectorRecords(t, run, "graphpalace", "pathfinding", "success_rate", schemas.StatusOK, "scope=across_wings")
+	if across[0].Values[0] < 0.9 {
+		t.Errorf("it joins %v of the pairs across wings", across[0].Values)
+	}
+	for _, r := range run.Records {
+		if !r.OK() && r.Status != schemas.StatusUnsupported {
+			t.Errorf("%s %s is %s: %s", r.Case, r.Metric, r.Status, r.Detail().Reason)
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package live
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -18,6 +19,7 @@ import (
 	"benchpub/internal/store"
 	"benchpub/internal/testkit"
 	"benchpub/schemas"
+	"benchpub/site/wording"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
@@ -110,6 +112,11 @@ func TestVectorDevProfile(t *testing.T) {
 			if least := min(measured("build", "index_size"), measured("build", "peak_memory"), slices.Max(timeline)); least < 2000*48*2 {
 				t.Errorf("%s, %s: a size of %v bytes cannot hold the vectors", target.Label, pass, least)
 			}
+			for _, floor := range []float64{0.9, 0.95, 0.99} {
+				if got := measured("equal_recall", "recall", "m=6", fmt.Sprint("min_recall=", floor)); got < floor || got > floor+0.02 {
+					t.Errorf("%s, %s: timed at a recall of %v for %v", target.Label, pass, got, floor)
+				}
+			}
 			measured("churn_writes", "reader_qps")
 			measured("concurrency_open_loop", "latency_p99")
 			if target.Settings[pass+".memory_mb"] == "" {
@@ -118,13 +125,26 @@ func TestVectorDevProfile(t *testing.T) {
 		}
 	}
 
-	vectorRecords(t, run, "pgvector", "filtered", "qps", schemas.StatusInvalid, "selectivity=0.01", "iterative_scan=off")
+	vectorRecords(t, run, "pgvector", "filtered", "qps", schemas.StatusInvalid, "selectivity=0.1", "iterative_scan=off")
 	requireVectorFinding(t, run, "pgvector", "short_result")
 
 	// Engines are ranked at equal recall, and neither is charged for the other's options.
 	table := view.NewTable(run)
-	if board := rank.Main(table, rank.Boards(table)); board.Cells != 3 || board.Entries[1].Gaps[view.Unsupported] > 0 {
+	board := rank.Main(table, rank.Boards(table))
+	if board.Cells != 3 || board.Entries[1].Gaps[view.Unsupported] > 0 {
 		t.Errorf("the leaderboard is %+v", board)
+	}
+	for _, entry := range board.Entries {
+		for _, timeline := range vectorRecords(t, run, entry.Target, "server_memory", "memory", schemas.StatusOK, "resource_pass=normalized") {
+			if charted := slices.Max(timeline.Values); entry.Memory.Value < charted {
+				t.Errorf("%s is ranked with %v bytes, and charted with %v", entry.Target, entry.Memory.Value, charted)
+			}
+		}
+	}
+	for _, finding := range wording.Findings(table) {
+		if finding.Severe {
+			t.Errorf("a severe finding: %+v", finding)
+		}
 	}
 
 	report, err := os.ReadFile(filepath.Join(dir, "results", "reports", run.Manifest.ID+".html"))
@@ -234,6 +254,20 @@ func TestVectorAttachedServers(t *testing.T) {
 		vectorRecords(t, run, "pgvector", "filtered", "qps", schemas.StatusInvalid)
 		requireVectorFinding(t, run, "pgvector", "index_not_used")
 		vectorRecords(t, run, "mariadb", "build", "peak_memory", schemas.StatusOK)
+	})
+	t.Run("the profile's further indexes are built", func(t *testing.T) {
+		dir := t.TempDir()
+		testkit.WriteFile(t, dir, "small.toml", strings.NewReplacer("FORCE", "true", `"normalized"`, `"both"`).Replace(vectorProfile))
+		run, _ := collectVector(t, dir, vectorArgs(append(targets, "--phases", "build")...)...)
+		vectorRecords(t, run, "pgvector", "build", "build_time", schemas.StatusOK, "ef_construction=100", "resource_pass=as_configured")
+	})
+	t.Run("vectors too long for single precision are halved", func(t *testing.T) {
+		long := []string{"--datasets", "clustered-120x3072-angular", "--phases", "ann", "--rounds", "1", "--queries", "4"}
+		run, _ := collectVector(t, vectorFolder(t, true), vectorArgs(append(targets, long...)...)...)
+		for _, target := range labels {
+			vectorRecords(t, run, target, "recall_qps", "best_qps", schemas.StatusOK, "min_recall=0.95")
+		}
+		requireVectorFinding(t, run, "pgvector", "half_precision")
 	})
 	t.Run("Ctrl-C removes the table", func(t *testing.T) {
 		cmd, _ := startVectorRun(t, vectorFolder(t, true), targets...)

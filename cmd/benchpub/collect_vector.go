@@ -69,7 +69,7 @@ func (f *vectorFlags) declare(cmd *cobra.Command) {
 	flags.StringVar(&f.QueryFile, "query-file", "", "the `file` of queries (default: the dataset's own, or else rows held out at random)")
 	flags.StringVar(&f.Column, "column", "", "the `name` of the Parquet column of vectors (default: the only one)")
 	flags.Var(metricFlag{&f.Metric}, "metric", "the distance for files that declare none (default: euclidean)")
-	flags.Var(choice{&f.precision, vector.Precisions()}, "precision", "how engines store vectors, where they have the choice (default: auto)")
+	flags.Var(choice{&f.precision, vector.Precisions()}, "precision", "how engines that can choose store vectors (default: auto)")
 	flags.StringSliceVar(&f.Phases, "phases", nil,
 		"`names` from recall_qps, build, concurrency, filtered and churn; ann is the first and ops the rest (default: all)")
 	flags.Var(choice{&f.ResourcePass, vector.ResourcePasses()}, "resource-pass", "what the engines may use (default: the profile's)")

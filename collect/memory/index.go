@@ -38,7 +38,7 @@ func (w *workload) indexCost(ctx context.Context, s *session, indexed []answer) 
 	const noticeable = 0.01
 	if lost >= noticeable {
 		s.target.Report(schemas.Finding{Code: "index_costs_recall", Case: "recall", Message: fmt.Sprintf(
-			"Its index costs %.1f points of recall at 10, against a scan of every drawer. Raise its search_width to get them back.", 100*lost)})
+			"Its index costs %.1f points of recall at 10, against a scan. Raise its search_width to get them back.", 100*lost)})
 	}
 	loss := ratio(indexLoss)
 	loss.Better = schemas.Lower
@@ -53,8 +53,9 @@ func (w *workload) indexCost(ctx context.Context, s *session, indexed []answer) 
 func WriteIndexCost(out io.Writer, labels []string, records []schemas.Record) {
 	for _, target := range labels {
 		percent := func(metric, ranking string) (float64, bool) {
+			where := params("query_type", "all").With("ranking", ranking)
 			i := slices.IndexFunc(records, func(r schemas.Record) bool {
-				return r.Target == target && r.Metric == metric && r.OK() && r.Params.Contains(params("query_type", "all").With("ranking", ranking))
+				return r.Target == target && r.Metric == metric && r.OK() && r.Params.Contains(where)
 			})
 			if i < 0 {
 				return 0, false

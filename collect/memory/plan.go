@@ -25,7 +25,8 @@ func Plan(request measure.Request, options Options) (*measure.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &measure.Plan{Targets: request.Targets, Manifest: schemas.Manifest{Suite: suiteName, Profile: options.Profile}, Close: engines.Close}
+	plan := &measure.Plan{Targets: request.Targets, Close: engines.Close}
+	plan.Manifest = schemas.Manifest{Suite: suiteName, Profile: options.Profile}
 	switch {
 	case options.LongMemEval != "":
 		err = planLongMemEval(plan, subjects, &options, request.Seed)

@@ -35,8 +35,9 @@ func (s *session) atTargetRecall(ctx context.Context) (driver.Search, error) {
 		message := fmt.Sprintf("At %s, %v. Raise ops_m or lower target_recall in the profile.", s.name, err)
 		s.target.Report(schemas.Finding{Code: "recall_not_reached", Message: message, Severe: true})
 	case reached > target+tolerated && search.Width == search.K:
-		s.target.Report(schemas.Finding{Code: "recall_above_target", Message: fmt.Sprintf("At %s, even the narrowest search has a recall of "+
-			"%.3f, so this target does more than the %g asked of all. Raise target_recall in the profile, or use more rows.", s.name, reached, target)})
+		message := fmt.Sprintf("At %s, even the narrowest search has a recall of %.3f, so this target does more than the %g "+
+			"asked of all. Raise target_recall in the profile, or use more rows.", s.name, reached, target)
+		s.target.Report(schemas.Finding{Code: "recall_above_target", Message: message})
 	}
 	return search, err
 }

@@ -226,11 +226,12 @@ func (st *stage) filteredSteps() []step {
 				gated = nil // It is known to come up short, and is measured to show by how much.
 			}
 			steps = append(steps, st.searchStep(phaseFiltered, params, gated, func(ctx context.Context, s *session, queries span) (trial, error) {
-				switch modes := s.db.Dialect().ScanModes; {
+				name, modes := s.db.Dialect().Name, s.db.Dialect().ScanModes
+				switch {
 				case len(modes) == 0:
-					return trial{}, measure.Unsupported("%s cannot filter", s.db.Dialect().Name)
+					return trial{}, measure.Unsupported("%s cannot filter", name)
 				case !slices.Contains(modes, scan):
-					return trial{}, measure.Unsupported("%s has no such mode, and scans as %s", s.db.Dialect().Name, strings.Join(modes, " or "))
+					return trial{}, measure.Unsupported("%s has no such mode, and scans as %s", name, strings.Join(modes, " or "))
 				}
 				search, err := s.atTargetRecall(ctx)
 				search.Filter, search.Scan = filter, scan

@@ -239,7 +239,8 @@ func (s *suite) plan(ctx context.Context) (*measure.Plan, error) {
 	// All are read now, so that a bad file is found before hours of building. The first is read last, and stays.
 	for _, w := range slices.Backward(s.workloads) {
 		if total := s.machine.MemoryBytes; total > 0 && w.Bytes() > total {
-			return nil, fmt.Errorf("%s takes %s in memory, and this machine has %s; load less with --rows", w.Name, size(w.Bytes()), size(total))
+			return nil, fmt.Errorf("%s takes %s in memory, and this machine has %s; load less with --rows",
+				w.Name, size(w.Bytes()), size(total))
 		}
 		if err := w.fetch(ctx, s.Mirror, s.request.Log); err != nil {
 			return nil, err

@@ -24,7 +24,7 @@ type Profile struct {
 	Datasets    []string `toml:"datasets" comment:"Names from --list-datasets, or paths."`
 	Rows        int      `toml:"rows" comment:"Load at most this many rows of each dataset; 0 loads all."`
 	K           int      `toml:"k" comment:"The number of neighbours asked for."`
-	Precision   string   `toml:"precision" comment:"single; half, in the engines that have it; or auto, which is half only for vectors too long for single."`
+	Precision   string   `toml:"precision" comment:"single, half where an engine has it, or auto: half where single is too long."`
 
 	M              []int `toml:"m" comment:"The recall_qps phase builds an index for each M..."`
 	EFSearch       []int `toml:"ef_search" comment:"...and searches it at each of these widths."`
@@ -66,7 +66,7 @@ type Pass struct {
 	EFConstruction []int    `toml:"ef_construction" comment:"Further indexes to build and search, where an engine has the option."`
 	StorageEngines []string `toml:"storage_engines"`
 
-	Settings map[string]map[string]string `toml:"settings" comment:"By engine. {memory_mb:30} is 30% of the memory, and {build_helpers} one less than {build_threads}."`
+	Settings map[string]map[string]string `toml:"settings" comment:"By engine. {memory_mb:30} is 30% of the memory; {build_helpers} is {build_threads} less one."`
 }
 
 // The resource passes.
@@ -123,7 +123,8 @@ func (p *Pass) check() error {
 	return errors.Join(err,
 		profile.Within("server_cpus", 0, 1024, p.ServerCPUs), profile.Within("client_cpus", 1, 1024, p.ClientCPUs),
 		profile.Within("build_threads", 1, 1024, p.BuildThreads), profile.Within("memory_gb", 0, 1e6, p.MemoryGB),
-		profile.Within("memory_pct", 0, 100, p.MemoryPct), profile.Within("memory_gb or memory_pct", 0.05, 1e6, cmp.Or(p.MemoryGB, p.MemoryPct)),
+		profile.Within("memory_pct", 0, 100, p.MemoryPct),
+		profile.Within("memory_gb or memory_pct", 0.05, 1e6, cmp.Or(p.MemoryGB, p.MemoryPct)),
 		list("ef_construction", 4, 1000, &p.EFConstruction), names("storage engine", driver.Lookup("mariadb").Storages, &p.StorageEngines),
 		names("engine under settings", started, new(slices.Collect(maps.Keys(p.Settings)))),
 	)

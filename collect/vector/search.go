@@ -183,7 +183,8 @@ func (s *session) warmUp(ctx context.Context, churnPct int) error {
 func (s *session) measureTrial(ctx context.Context, name string, t trial) (measure.Outcome, error) {
 	invalid := s.checkPlan(ctx, t)
 	if measure.HasStatus(invalid, schemas.StatusInvalid) {
-		s.target.Report(schemas.Finding{Code: "index_not_used", Case: name, Message: fmt.Sprintf("By its query plan, %v.", invalid), Severe: true})
+		message := fmt.Sprintf("By its query plan, %v.", invalid)
+		s.target.Report(schemas.Finding{Code: "index_not_used", Case: name, Message: message, Severe: true})
 	} else if invalid != nil {
 		return measure.Outcome{}, invalid
 	} else if err := s.warmUp(ctx, t.churnPct); err != nil {

@@ -148,7 +148,8 @@ func (s *session) fitIndex() (err error) {
 		return measure.Unsupported("%w", err)
 	}
 	if largest := s.data.table.Largest; s.index.Half && largest > largestHalf {
-		return fmt.Errorf("%s holds numbers as large as %g, and half precision ends at %d; scale the vectors down", s.data.Name, largest, largestHalf)
+		return fmt.Errorf("%s holds numbers as large as %g, and half precision ends at %d; scale the vectors down",
+			s.data.Name, largest, largestHalf)
 	}
 	return nil
 }
@@ -164,8 +165,9 @@ func (s *session) describe(ctx context.Context) error {
 	if s.target.Managed() {
 		maps.Copy(started.Settings, s.pass.describe())
 	} else if s.target.Attached() {
-		s.target.Report(schemas.Finding{Code: "limits_not_enforced", Message: "This server was already running, so it keeps its own cores, " +
-			"memory and durability. Give the servers that you compare the same, and keep them off the client's cores."})
+		const message = "This server was already running, so it keeps its own cores, memory and durability. " +
+			"Give the servers that you compare the same, and keep them off the client's cores."
+		s.target.Report(schemas.Finding{Code: "limits_not_enforced", Message: message})
 	}
 	maps.Copy(started.Settings, reported.Settings)
 	maps.Copy(started.Settings, s.target.indexSettings(s.stages, s.db.Dialect()))

@@ -159,7 +159,9 @@ func (s *session) measureBuild(ctx context.Context, mode driver.BuildMode, round
 		if err != nil {
 			return nil, err
 		}
-		sizes := map[string]func(context.Context, driver.Index) (int64, error){indexSize.Name: s.db.IndexBytes, tableSize.Name: s.db.TableBytes}
+		sizes := map[string]func(context.Context, driver.Index) (int64, error){
+			indexSize.Name: s.db.IndexBytes, tableSize.Name: s.db.TableBytes,
+		}
 		for name, lookUp := range sizes {
 			if bytes, err := lookUp(ctx, s.index); err == nil {
 				built[name] = float64(bytes)

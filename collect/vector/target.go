@@ -122,7 +122,8 @@ func (t *target) checkIndexes(stages []*stage, d *driver.Dialect) error {
 		case index.Half && t.precision == autoPrecision:
 			findings = append(findings, schemas.Finding{Code: "half_precision", Message: fmt.Sprintf(
 				"%s is stored in half precision, because %s indexes at most %d dimensions in single. Answers are still scored against "+
-					"the original vectors. Give --precision half to do the same in every engine that can.", st.workload.Name, d.Name, d.MaxDim)})
+					"the original vectors. Give --precision half to do the same in every engine that can.",
+				st.workload.Name, d.Name, d.MaxDim)})
 		}
 	}
 	if len(refusals) == len(stages) {

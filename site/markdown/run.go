@@ -32,6 +32,7 @@ func Run(t *view.Table, targets *schemas.Analysis, image func(*view.Chart) strin
 	var tradeoffs []*view.Chart
 	for i := range boards {
 		writeBoard(&out, &boards[i])
+		writeWinningSettings(&out, t, &boards[i])
 		tradeoffs = append(tradeoffs, boards[i].Tradeoffs()...)
 	}
 	for _, section := range append(view.Resolve(t, nil), view.Section{Title: rank.TradeoffsTitle, Charts: tradeoffs}) {
@@ -143,6 +144,28 @@ func writeBoard(out *strings.Builder, board *rank.Board) {
 		out.WriteString(Row([]string{wording.Place(entry), Escape(entry.Target), completed, wording.Score(entry.Score), Escape(memory)}[:len(names)]...))
 	}
 	out.WriteString("\n")
+}
+
+// writeWinningSettings lists a board's figures that were each chosen from several settings, which their reasons name.
+func writeWinningSettings(out *strings.Builder, t *view.Table, board *rank.Board) {
+	var rows strings.Builder
+	for cell := range t.AllCells {
+		if !slices.Contains(board.Metrics, cell.Metric) || !cell.Params.Contains(board.Params) || !cell.OK() || cell.Detail().Reason == "" {
+			continue
+		}
+		row := []string{Escape(wording.Join(" ", cell.Metric, view.Telling(cell.Params, t.Common.Merge(board.Params))))}
+		for i, figure := range cell.Figures {
+			text := Escape(figureText(cell.Records[i], figure))
+			if cell.Records[i] != nil {
+				text += small(cell.Records[i].Detail().Reason, proseLength)
+			}
+			row = append(row, text)
+		}
+		rows.WriteString(Row(row...))
+	}
+	if rows.Len() > 0 {
+		out.WriteString(header(1, escapeAll(append([]string{"Ranked"}, t.Targets...))...) + rows.String() + "\n")
+	}
 }
 
 func writeCharts(out *strings.Builder, section view.Section, image func(*view.Chart) string) {

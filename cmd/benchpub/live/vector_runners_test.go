@@ -38,8 +38,9 @@ func TestVectorLibrariesBesideSQLOnOwnData(t *testing.T) {
 	for _, c := range []struct{ metric, precision, phases string }{
 		{"dot", "half", "both"}, {"angular", "single", "ann"}, {"euclidean", "single", "ann"},
 	} {
-		run, _ := collectVector(t, dir, vectorArgs("--datasets", "own.npy", "--metric", c.metric, "--precision", c.precision, "--phases", c.phases,
-			"--rounds", "1", "--target", "pgvector", "--target", "faiss", "--target", "lancedb", "--set", "lancedb:threads=2")...)
+		run, _ := collectVector(t, dir, vectorArgs("--datasets", "own.npy", "--metric", c.metric, "--precision", c.precision,
+			"--phases", c.phases, "--rounds", "1", "--target", "pgvector", "--target", "faiss",
+			"--target", "lancedb", "--set", "lancedb:threads=2")...)
 		if facts := run.Manifest.Dataset.Facts["own"]; !strings.HasPrefix(facts, "600 rows and 40 queries") {
 			t.Errorf("the data is %s", facts)
 		}
@@ -57,7 +58,8 @@ func TestVectorLibrariesBesideSQLOnOwnData(t *testing.T) {
 		for _, target := range run.Manifest.Targets {
 			recallHolds(target.Label, "recall_qps")
 			vectorRecords(t, run, target.Label, "recall_qps", "best_qps", schemas.StatusOK)
-			if target.Settings["normalized.precision"] != c.precision || target.Label == "lancedb" && target.Settings["normalized.threads"] != "2" {
+			if target.Settings["normalized.precision"] != c.precision ||
+				target.Label == "lancedb" && target.Settings["normalized.threads"] != "2" {
 				t.Errorf("%s has the settings %v", target.Label, target.Settings)
 			}
 			if c.phases == "both" {

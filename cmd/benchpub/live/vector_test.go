@@ -135,7 +135,8 @@ func TestVectorDevProfile(t *testing.T) {
 		t.Errorf("the leaderboard is %+v", board)
 	}
 	for _, entry := range board.Entries {
-		for _, timeline := range vectorRecords(t, run, entry.Target, "server_memory", "memory", schemas.StatusOK, "resource_pass=normalized") {
+		timelines := vectorRecords(t, run, entry.Target, "server_memory", "memory", schemas.StatusOK, "resource_pass=normalized")
+		for _, timeline := range timelines {
 			if charted := slices.Max(timeline.Values); entry.Memory.Value < charted {
 				t.Errorf("%s is ranked with %v bytes, and charted with %v", entry.Target, entry.Memory.Value, charted)
 			}

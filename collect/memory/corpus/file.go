@@ -109,11 +109,15 @@ func (r *reader) add(text []byte, where string) error {
 	if len(text) == 0 {
 		return nil
 	}
+	if text[0] == '[' {
+		return errors.New("each line must be one JSON object, and this is a list; jq -c '.[]' converts it")
+	}
 	var l line
 	if err := json.Unmarshal(text, &l, json.MatchCaseInsensitiveNames(true)); err != nil {
 		return fmt.Errorf("each line must be one JSON object, in UTF-8: %w", err)
 	}
 	if strings.TrimSpace(l.Question) != "" {
+		l.Type = strings.ToLower(strings.TrimSpace(l.Type))
 		r.pending = append(r.pending, pendingQuestion{l, where})
 		return nil
 	}
@@ -128,7 +132,8 @@ func (r *reader) add(text []byte, where string) error {
 	if !repeated {
 		drawer = len(r.corpus.Drawers)
 		r.corpus.Drawers = append(r.corpus.Drawers, Drawer{
-			Text: content, Wing: cmp.Or(l.Wing, "documents"), Room: cmp.Or(l.Room, "general"), Closet: "general", Source: "file", Importance: 0.5,
+			Text: content, Wing: cmp.Or(l.Wing, "documents"), Room: cmp.Or(l.Room, "general"),
+			Closet: "general", Source: "file", Importance: 0.5,
 		})
 	}
 	r.byID[l.ID[0]], r.byText[content] = drawer, drawer

@@ -18,9 +18,16 @@ func Of(text string) []Term {
 	hashes := make([]uint64, 0, len(text)/5)
 	hash := uint64(offset)
 	for _, r := range text + " " {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		// Chinese and Japanese put no spaces between words, so each character is a term.
+		alone := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana)
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxLatin1 && unicode.IsMark(r)
+		if (alone || !inWord) && hash != offset {
+			hashes, hash = append(hashes, hash), offset
+		}
+		if inWord {
 			hash = (hash ^ uint64(unicode.ToLower(r))) * prime
-		} else if hash != offset {
+		}
+		if alone {
 			hashes, hash = append(hashes, hash), offset
 		}
 	}

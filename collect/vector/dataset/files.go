@@ -84,7 +84,8 @@ func openFile(path string, reading Reading) (*Source, error) {
 	}
 	for _, file := range slices.Concat(train, test) {
 		if file.dim != train[0].dim {
-			return nil, fmt.Errorf("%s: the vectors have %d dimensions, and those of %s have %d", file.path, file.dim, train[0].path, train[0].dim)
+			return nil, fmt.Errorf("%s: the vectors have %d dimensions, and those of %s have %d",
+				file.path, file.dim, train[0].path, train[0].dim)
 		}
 	}
 	switch {

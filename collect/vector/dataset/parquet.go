@@ -62,7 +62,8 @@ func withParquet(path string, use func(*parquet.File) error) (err error) {
 		return err
 	}
 	defer source.Close()
-	file, err := parquet.OpenFile(source, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBuffer))
+	file, err := parquet.OpenFile(source, size,
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true), parquet.ReadBufferSize(readBuffer))
 	if err != nil {
 		return fmt.Errorf("not a Parquet file, or one that is cut short: %w", err)
 	}
@@ -108,7 +109,8 @@ func (c *parquetColumn) read(count int, into destination) error {
 				return err
 			}
 			if len(row) != c.dim {
-				return fmt.Errorf("row %d (counting from 0) of the column %s has %d numbers, and the first has %d", done, c.name, len(row), c.dim)
+				return fmt.Errorf("row %d (counting from 0) of the column %s has %d numbers, and the first has %d",
+					done, c.name, len(row), c.dim)
 			}
 			copy(into(done), row)
 			done++

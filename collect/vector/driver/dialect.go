@@ -78,7 +78,8 @@ func pgvector() *Dialect {
 			"CREATE INDEX ON {table} (tag)",
 			"CREATE INDEX ON {table} (region)",
 		},
-		addIndex:    "CREATE INDEX {index} ON {table} USING hnsw (v {type}_{indexed_by}_ops) WITH (m = {m}, ef_construction = {ef_construction})",
+		addIndex: "CREATE INDEX {index} ON {table} USING hnsw (v {type}_{indexed_by}_ops) " +
+			"WITH (m = {m}, ef_construction = {ef_construction})",
 		settle:      []string{"ANALYZE {table}"},
 		distance:    map[dataset.Metric]string{dataset.Euclidean: "<->", dataset.Angular: "<=>", dataset.InnerProduct: "<#>"},
 		indexedBy:   map[dataset.Metric]string{dataset.Euclidean: "l2", dataset.Angular: "cosine", dataset.InnerProduct: "ip"},
@@ -176,7 +177,8 @@ func (d *Dialect) Refuses(index Index) error {
 	case index.Half && index.Dim > d.MaxHalfDim:
 		return fmt.Errorf("%s indexes at most %d dimensions, even in half precision", d.Name, d.MaxHalfDim)
 	case !index.Half && index.Dim > d.MaxDim && d.MaxHalfDim > d.MaxDim:
-		return fmt.Errorf("%s indexes at most %d dimensions in single precision, and %d with --precision half", d.Name, d.MaxDim, d.MaxHalfDim)
+		return fmt.Errorf("%s indexes at most %d dimensions in single precision, and %d with --precision half",
+			d.Name, d.MaxDim, d.MaxHalfDim)
 	case !index.Half && index.Dim > d.MaxDim:
 		return fmt.Errorf("%s indexes at most %d dimensions", d.Name, d.MaxDim)
 	case index.M < d.MinM || index.M > d.MaxM:

@@ -107,7 +107,8 @@ func checkIndex(t *testing.T, db Database, index Index) {
 		{dataset.Euclidean, dataset.Filter{Kind: dataset.Uncorrelated, Percent: 1}, []int32{6, 10, 4}, true},
 		{dataset.Angular, dataset.Filter{Kind: dataset.Correlated, Percent: 5}, []int32{4, 3, 2}, false},
 	} {
-		must(t, client.Prepare(ctx, Search{Metric: c.metric, K: 3, Width: 20, Filter: c.filter, Scan: ScanStrict, ForceIndex: true, Half: index.Half}))
+		search := Search{Metric: c.metric, K: 3, Width: 20, Filter: c.filter, Scan: ScanStrict, ForceIndex: true, Half: index.Half}
+		must(t, client.Prepare(ctx, search))
 		ids, err := client.Search(ctx, query, nil)
 		must(t, err)
 		if plan, err := client.Explain(ctx, query); err != nil || !slices.Equal(ids, c.want) || plan.UsesIndex != c.usesIndex {

@@ -59,7 +59,8 @@ func TestARunnersRequestsAndReplies(t *testing.T) {
 	ids, _ := client.Search(ctx, []float32{1}, []int32{3})
 	took, _ := client.(*librarySearcher).EngineTime()
 	plan, err := client.Explain(ctx, []float32{1})
-	if got := fmt.Sprint(db.Dialect().Name, " ", rows, size, noSize != nil, ids, took, plan.UsesIndex, err); got != "mine 1 70 true [3 5] 2ms false <nil>" {
+	got := fmt.Sprint(db.Dialect().Name, " ", rows, size, noSize != nil, ids, took, plan.UsesIndex, err)
+	if got != "mine 1 70 true [3 5] 2ms false <nil>" {
 		t.Error(got)
 	}
 	for _, want := range []string{
@@ -97,7 +98,8 @@ func TestARunnerThatFails(t *testing.T) {
 	silent, _ := io.Pipe()
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	if _, err := OpenRunner(ctx, runner.New(io.Discard, silent, func() { silent.Close() }), "", nil); !errors.Is(err, context.DeadlineExceeded) {
+	conn := runner.New(io.Discard, silent, func() { silent.Close() })
+	if _, err := OpenRunner(ctx, conn, "", nil); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("a runner that never answers: %v", err)
 	}
 }

@@ -266,6 +266,9 @@ func failures(t *view.Table, column int) string {
 	for _, c := range t.Cases {
 		for _, cell := range c.Cells {
 			outcome := cell.Figures[column].Outcome
+			if outcome == view.Invalid && cell.Context { // It is measured to show what goes wrong, and decides nothing.
+				continue
+			}
 			if named := cases[outcome]; outcome.Failed() && (named == nil || named[len(named)-1] != c.Name) {
 				cases[outcome] = append(named, c.Name)
 			}

@@ -23,7 +23,8 @@ of the mixed run, sends a mix of them at a fixed rate instead. With neither, the
 A SPEC is falkordb or neo4j, with an optional @VERSION, or a falkor://, neo4j:// or bolt:// URL.
 Passwords come from the URL, FALKORDB_PASSWORD, NEO4J_PASSWORD or MEMGRAPH_PASSWORD. A running
 server's graph is measured as it is, and is replaced only with --generate.`,
-		Example: `  benchpub collect graph --profile dev --target old=falkordb@4.16.3 --target new=falkordb@4.22.1
+		Example: `  benchpub collect graph --nodes-file Person=people.csv --edges-file KNOWS=knows.csv --target falkordb --target neo4j
+  benchpub collect graph --profile dev --target old=falkordb@4.16.3 --target new=falkordb@4.22.1
   benchpub collect graph --repo-reads full --target falkordb --target neo4j
   benchpub collect graph --target falkor://127.0.0.1:6379 --graph social --op expand_1_hop --concurrency 1,4,16
   benchpub collect graph --target falkordb --mps 2000 --parallel 8 --queries 20000 --write-ratio 0.05

@@ -24,6 +24,9 @@ func newGraphFlags(cmd *cobra.Command) *graphFlags {
 	f, flags := &graphFlags{cmd: cmd}, cmd.Flags()
 	flags.SortFlags = false
 	addProfileFlag(cmd, &f.Profile, graph.Profiles().Names)
+	flags.StringArrayVar(&f.Own.NodeFiles, "nodes-file", nil, "your own nodes, as `[LABEL=]FILE`: CSV with a header, the id first; repeatable")
+	flags.StringArrayVar(&f.Own.EdgeFiles, "edges-file", nil, "your own edges, as `[TYPE=]FILE`: CSV with a header, the ends first; repeatable")
+	flags.StringSliceVar(&f.Own.Indexes, "index", nil, "also index this `LABEL.PROPERTY` of your own nodes; their ids always are")
 	f.optionalChoice(&f.Dataset, "dataset", "the graph (default: the profile's)", graph.DatasetNames()...)
 	flags.StringArrayVar(&f.Files, "dataset-file", nil, "read the graph from this `file` or URL, as Cypher or SNAP's tables; repeat it for several")
 	choiceFlag(cmd, &f.form, "dataset-form", "the form in which Pokec is downloaded", "cypher", "snap")

@@ -116,8 +116,9 @@ func (l level) drive(ctx context.Context, s *subject, sc script) ([]measure.Read
 		}
 	}
 	if !s.server.ReportsCache {
-		if l.cache == shape.Uncached {
-			s.report("cache_unverified", false, "The server does not say whether a plan came from its cache, so the uncached runs are not verified.")
+		if l.cache == shape.Uncached && !s.server.ForcesPlanning {
+			s.report("cache_unverified", false, "The server does not say whether a plan came from its cache, so the uncached runs "+
+				"are not verified. To leave them out, give --cache cached.")
 		}
 		return readings, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"benchpub/collect/graph/dataset"
+	"benchpub/collect/graph/own"
 	"benchpub/internal/suggest"
 )
 
@@ -23,6 +24,8 @@ type Data struct {
 	SNAP         bool
 	Nodes, Edges int
 	Skewed       bool
+	// Own is the user's graph, in place of all the above.
+	Own own.Sources
 }
 
 // DatasetNames lists the datasets.
@@ -36,7 +39,9 @@ func DatasetNames() []string {
 
 func (d Data) shapesGenerator() bool { return d.Nodes != 0 || d.Edges != 0 || d.Skewed }
 
-func (d Data) chosen() bool { return d.shapesGenerator() || d.Dataset != "" || len(d.Files) > 0 }
+func (d Data) choosesSocial() bool { return d.shapesGenerator() || d.Dataset != "" || len(d.Files) > 0 }
+
+func (d Data) chosen() bool { return d.choosesSocial() || d.Own.Given() }
 
 func (d Data) open(ctx context.Context, p *Profile, seed uint64, log io.Writer) (*dataset.Graph, error) {
 	name := cmp.Or(d.Dataset, p.Dataset)

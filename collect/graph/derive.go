@@ -14,11 +14,14 @@ import (
 // kneeShare is the part of its peak at which throughput counts as having stopped growing.
 const kneeShare = 0.9
 
-// derive adds each sweep's knee and each level's compilation time.
+// derive adds each sweep's knee and each level's compilation time, and reports what only the whole run shows.
 func (s *suite) derive(records []schemas.Record) []schemas.Record {
 	knees := findKnees(records)
 	for _, subject := range s.servers.subjects {
 		s.reportUnsaturated(subject, knees)
+		if s.queries != nil {
+			s.schedule(shape.MixedCase).judgePace(records, subject.Target)
+		}
 	}
 	return append(knees, compilationTimes(records)...)
 }

@@ -54,12 +54,6 @@ func (m Mix) check() error {
 	return nil
 }
 
-// A queryFile is a mixed run's input, already checked.
-type queryFile struct {
-	path string
-	*workload.Survey
-}
-
 // mixShapes completes the picked shapes with the profile's reads, the writes and the algorithms.
 func (s *suite) mixShapes(catalog, picked shape.Catalog) (shape.Catalog, error) {
 	o := s.options
@@ -90,11 +84,14 @@ func (s *suite) mixShapes(catalog, picked shape.Catalog) (shape.Catalog, error) 
 }
 
 func (s *suite) drawQueries(ctx context.Context, shapes shape.Catalog, path string) error {
+	if err := s.provideRows(ctx, shapes); err != nil {
+		return err
+	}
 	header := workload.Header{
 		Seed: s.request.Seed, Queries: cmp.Or(s.options.Queries, s.profile.Mix.Queries), WriteRatio: s.options.WriteRatio,
 		Dataset: s.manifest.Dataset.Hash, Shapes: shapes,
 	}
-	return workload.Mix{Header: header, People: s.people, Corpus: s.corpus(), Oracle: s.oracle}.Write(ctx, path)
+	return workload.Mix{Header: header, People: s.people, Corpus: cmp.Or(s.options.Corpus, s.profile.Corpus), Oracle: s.oracle}.Write(ctx, path)
 }
 
 func (s *suite) openQueries(ctx context.Context, shapes shape.Catalog) (err error) {
@@ -115,6 +112,6 @@ func (s *suite) openQueries(ctx context.Context, shapes shape.Catalog) (err erro
 	if hash := s.manifest.Dataset.Hash; hash != "" && survey.Dataset != hash && s.options.Simulate == nil {
 		return fmt.Errorf("%s was drawn for another graph: give the same --profile, dataset flags and --seed as when it was made", path)
 	}
-	s.queries = &queryFile{path, survey}
+	s.queries = survey
 	return nil
 }

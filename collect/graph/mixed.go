@@ -23,7 +23,7 @@ import (
 
 // A schedule is how the query file is offered.
 type schedule struct {
-	*queryFile
+	*workload.Survey
 	name     string
 	rate     float64
 	parallel int
@@ -33,7 +33,7 @@ type schedule struct {
 func (s *suite) schedule(name string) schedule {
 	defaults := s.profile.Mix
 	return schedule{
-		queryFile: s.queries, name: name, rate: cmp.Or(s.options.Rate, defaults.Rate), parallel: cmp.Or(s.options.Parallel, defaults.Parallel),
+		Survey: s.queries, name: name, rate: cmp.Or(s.options.Rate, defaults.Rate), parallel: cmp.Or(s.options.Parallel, defaults.Parallel),
 		policy: s.options.Policy.Over(shape.Policy{ServerTimeoutMS: defaults.TimeoutMS}.Over(shape.Policy{})),
 	}
 }
@@ -54,7 +54,7 @@ func (c schedule) entry() schemas.Case {
 
 // offer streams the file through the workers, passing over the shapes that skip accepts.
 func (c schedule) offer(ctx context.Context, workers []measure.OpenWorker[workload.Request], skip func(shape int) bool) (*measure.OpenLoad, error) {
-	stream, err := workload.OpenStream(c.path)
+	stream, err := workload.OpenStream(c.Path)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (c schedule) offer(ctx context.Context, workers []measure.OpenWorker[worklo
 func (s *suite) mixedStep() measure.Step[*subject] {
 	c := s.schedule(shape.MixedCase)
 	entry := c.entry()
-	if s.work.Graph == nil {
+	if s.data == nil {
 		entry.WorkloadHash = ""
 	}
 	s.manifest.Cases = append(s.manifest.Cases, entry)
@@ -84,7 +84,7 @@ func (s *suite) mixedStep() measure.Step[*subject] {
 		Case: shape.MixedCase, Params: c.params(), Metrics: append(measure.LatencyMetrics("total"), measure.Throughput(), c.errorRate()),
 		Run: func(ctx context.Context, subject *subject, _ int) (measure.Outcome, error) {
 			defer subject.hangUp()
-			return (&mixedRound{schedule: c, subject: subject}).run(ctx)
+			return (&mixedRound{schedule: c, subject: subject, answers: make([]atomic.Uint64, len(c.Shapes))}).run(ctx)
 		},
 	}
 	// One pass says all that there is to say of a single target.
@@ -103,8 +103,8 @@ type mixedRound struct {
 	// queries has an entry for each shape of the file, and missing says why a server cannot run one.
 	queries []func(shape.Params) driver.Query
 	missing map[string]error
-	// answers sums a hash of each request's number and answer, so the order of the replies does not matter.
-	answers    atomic.Uint64
+	// answers sums, for each shape, a hash of each request's number and answer, so the order of the replies does not matter.
+	answers    []atomic.Uint64
 	firstError sync.Once
 }
 
@@ -126,7 +126,7 @@ func (m *mixedRound) run(ctx context.Context) (outcome measure.Outcome, err erro
 	if err != nil {
 		return outcome, err
 	}
-	outcome.Readings = append(m.readings(load, s.Target), usage()...)
+	outcome.Readings = append(m.readings(load), usage()...)
 	outcome.Readings = append(outcome.Readings, m.perQuery(load, m.missing)...)
 	switch failed := load.Errors + load.Timeouts; {
 	case failed == load.Latency.Count():
@@ -136,14 +136,25 @@ func (m *mixedRound) run(ctx context.Context) (outcome measure.Outcome, err erro
 	case failed > 0 && len(s.subjects) > 1:
 		outcome.Readings[0].Err = measure.Invalid("%d requests failed, so the answers cannot be compared with the other targets'", failed)
 	case failed == 0:
-		outcome.Digest = answer.Digest([]uint64{m.answers.Load()})
+		outcome.Digest = m.digest(ctx)
 	}
 	return outcome, nil
 }
 
+func (m *mixedRound) digest(ctx context.Context) string {
+	sums := make([]uint64, len(m.answers))
+	var total uint64
+	for i := range sums {
+		sums[i] = m.answers[i].Load()
+		total += sums[i]
+	}
+	m.compareMix(ctx, sums)
+	return answer.Digest([]uint64{total})
+}
+
 // oracleFitsAll reports whether every target holds just the graph that the file's answers were computed from.
 func (f *servers) oracleFitsAll() bool {
-	return f.loading.Graph != nil && !slices.ContainsFunc(f.subjects, func(s *subject) bool { return s.foreign })
+	return f.social && !slices.ContainsFunc(f.subjects, func(s *subject) bool { return s.foreign })
 }
 
 func (m *mixedRound) setUp(ctx context.Context) error {
@@ -193,13 +204,16 @@ func (f *servers) lackedByAny(ctx context.Context, sh *shape.Shape) error {
 	return nil
 }
 
-// warmUp plans each read once, so that a first compilation does not open the run with a backlog.
+// warmUp plans each read, and repeats them for a moment, so that neither planning nor a JVM's compiling opens the run with a backlog.
 func (m *mixedRound) warmUp(ctx context.Context) {
-	worker := m.worker(0)
-	for _, request := range m.Examples {
-		if m.queries[request.Shape] != nil && !m.Shapes[request.Shape].Writes() {
-			// A query that fails here fails again in the run, where it is counted.
-			_, _ = measure.Timed(ctx, m.policy.ClientDeadline(), func(ctx context.Context) error { return worker.Call(ctx, request) })
+	const mostPasses, patience = 20, time.Second
+	worker, start := m.worker(0), time.Now()
+	for pass := 0; pass < mostPasses && time.Since(start) < patience; pass++ {
+		for _, request := range m.Examples {
+			if m.queries[request.Shape] != nil && !m.Shapes[request.Shape].Writes() {
+				// A query that fails here fails again in the run, where it is counted.
+				_, _ = measure.Timed(ctx, m.policy.ClientDeadline(), func(ctx context.Context) error { return worker.Call(ctx, request) })
+			}
 		}
 	}
 }
@@ -230,10 +244,10 @@ func (m *mixedRound) worker(index int) measure.OpenWorker[workload.Request] {
 }
 
 func (m *mixedRound) check(request workload.Request, got string) error {
-	if request.Answer != "" && request.Answer != got && m.subject.loading.Graph != nil && !m.subject.foreign {
+	if request.Answer != "" && request.Answer != got && m.subject.social && !m.subject.foreign {
 		return measure.WrongAnswer("request %d, %s%s: the answer is not the one computed from the dataset", request.Number, m.Shapes[request.Shape].Name, naming(request.Params))
 	}
-	m.answers.Add(xxhash.Sum64String(strconv.FormatInt(request.Number, 10) + " " + got))
+	m.answers[request.Shape].Add(xxhash.Sum64String(strconv.FormatInt(request.Number, 10) + " " + got))
 	return nil
 }
 

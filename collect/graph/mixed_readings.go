@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"time"
 
 	"benchpub/collect/engine"
 	"benchpub/collect/graph/shape"
@@ -18,19 +17,22 @@ func contextMetric(name, unit string, better schemas.Direction) measure.Metric {
 	return measure.Metric{Name: name, Unit: unit, Better: better, Context: true}
 }
 
-// readings sums up an open loop, and reports to the target if the rate was not held.
-func (c schedule) readings(load *measure.OpenLoad, target *measure.Target) []measure.Reading {
+// readings sums up an open loop.
+func (c schedule) readings(load *measure.OpenLoad) []measure.Reading {
 	readings := load.Latency.Readings("total")
 	if len(readings) == 0 {
 		return nil
 	}
 	readings[0].Errors, readings[0].Timeouts = load.Errors, load.Timeouts
-	calls, lag := float64(load.Latency.Count()), load.Lag.Percentiles(50, 99)
-	c.judgePace(load, lag, target)
-	readings = append(readings, load.Lag.PercentileReadings([]measure.Metric{contextMetric("client_lag_p99", units.Seconds, schemas.Lower)}, 99)...)
+	calls := float64(load.Latency.Count())
+	lags := []measure.Metric{
+		contextMetric(usualLagMetric, units.Seconds, schemas.Lower), contextMetric(worstLagMetric, units.Seconds, schemas.Lower),
+	}
+	readings = append(readings, load.Lag.PercentileReadings(lags, 50, 99)...)
 	return append(readings,
 		measure.Throughput().Of(load.Rate()),
-		contextMetric("rate_held", units.Ratio, schemas.Higher).Of(load.Rate()/c.rate),
+		contextMetric(backlogMetric, units.Seconds, schemas.Lower).Of(max(load.LastSent-load.Planned, 0).Seconds()),
+		contextMetric(rateHeldMetric, units.Ratio, schemas.Higher).Of(load.Rate()/c.rate),
 		c.errorRate().Of(float64(load.Errors)/calls),
 		contextMetric("timeout_rate", units.Ratio, schemas.Lower).Of(float64(load.Timeouts)/calls),
 		contextMetric("worker_min_calls", units.Count, schemas.Neither).Of(float64(slices.Min(load.ByWorker))),
@@ -51,23 +53,6 @@ func variation(counts []int64, sum float64) float64 {
 		squares += (float64(count) - mean) * (float64(count) - mean)
 	}
 	return math.Sqrt(squares/float64(len(counts))) / mean
-}
-
-// judgePace words its findings without figures, so that rounds do not repeat them; the figures are metrics.
-func (c schedule) judgePace(load *measure.OpenLoad, lag []float64, target *measure.Target) {
-	const usualLag, worstLag, stumble = 0.001, 0.010, 50 * time.Millisecond
-	if lag[0] > usualLag || lag[1] > worstLag {
-		target.Report(schemas.Finding{
-			Code: "client_lag", Case: c.name, Severe: lag[0] > usualLag,
-			Message: "The client sent requests late though workers were free, and the latencies include that (see client_lag_p99). Give it more CPU, or lower --mps.",
-		})
-	}
-	if load.LastSent > load.Planned+max(load.Planned/100, stumble) {
-		target.Report(schemas.Finding{
-			Code: "rate_not_held", Case: c.name, Severe: true,
-			Message: fmt.Sprintf("The client could not hold the rate of %g requests/s with %d workers (see rate_held), so the latencies are those of a growing backlog. Raise --parallel or lower --mps.", c.rate, c.parallel),
-		})
-	}
 }
 
 func perQueryMetrics() (percents []float64, names []string) {

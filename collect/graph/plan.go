@@ -14,8 +14,10 @@ import (
 	"strconv"
 	"time"
 
+	"benchpub/collect/graph/driver"
 	"benchpub/collect/graph/monitor"
 	"benchpub/collect/graph/oracle"
+	"benchpub/collect/graph/own"
 	"benchpub/collect/graph/shape"
 	"benchpub/collect/graph/workload"
 	"benchpub/collect/measure"
@@ -49,13 +51,16 @@ type suite struct {
 	profile *Profile
 	servers *servers
 	work    *workload.Workload
-	people  shape.Population
-	oracle  *oracle.Oracle
+	// own is the user's graph, and data whichever graph is loaded. It is nil when servers are measured as they are.
+	own    *own.Graph
+	data   driver.Data
+	people shape.Population
+	oracle *oracle.Oracle
 	// nonce keeps this run's scratch label and cache tokens apart from any other's.
 	nonce    string
 	manifest schemas.Manifest
 	// queries is the mixed run's file, if there is one; scratch is its folder when we drew it.
-	queries *queryFile
+	queries *workload.Survey
 	scratch string
 }
 
@@ -107,6 +112,8 @@ func (o Options) check() error {
 		return fmt.Errorf("--pipeline-depth must be from 1 to %d", deepest)
 	case o.ResetEvery < 1 || o.ResetEvery > widest:
 		return fmt.Errorf("--reset-every must be from 1 to %d", widest)
+	case o.Own.Given() && o.Simulate != nil:
+		return errors.New("--simulate contacts no engine, and so loads no graph: leave out --nodes-file")
 	case o.RequireOracle && o.Recording == "":
 		return errors.New("--require-oracle applies to a bundle: add --recording")
 	case o.Recording != "" && (o.Selects() || o.ShapesFile != "" || o.Data.chosen() || o.Mix.chosen()):
@@ -178,12 +185,12 @@ func (s *suite) stage(name string, steps []measure.Step[*subject]) measure.Stage
 
 // sweep returns an op's steps and enters its case in the manifest.
 func (s *suite) sweep(op *workload.Op) (steps []measure.Step[*subject]) {
-	policy := s.profile.policyFor(op.Shape, s.options.Policy)
+	policy := s.policyOf(op, shape.Cached)
 	entry := schemas.Case{Name: op.Name, Policy: policy.Describe(), Tier: op.Tier, Query: op.Example(), Explanation: op.Explanation}
-	if len(op.Commands[0]) > 0 {
+	if len(op.Commands[0]) > 0 && !op.DrawsOwnData(s.people) {
 		entry.Query = "CYPHER " + op.Commands[0].String() + " " + entry.Query
 	}
-	if s.work.Graph != nil {
+	if s.data != nil {
 		entry.WorkloadHash = op.Hash()
 	}
 	if op.Outcomes != nil {
@@ -193,12 +200,12 @@ func (s *suite) sweep(op *workload.Op) (steps []measure.Step[*subject]) {
 		entry.Policy["reset_every"] = strconv.Itoa(s.options.ResetEvery)
 	}
 	for _, cache := range policy.CacheModes() {
-		own := s.profile.policyIn(cache, op.Shape, s.options.Policy)
-		if own.Samples != policy.Samples {
-			entry.Policy[cache+"_samples"] = strconv.Itoa(own.Samples)
+		inState := s.policyOf(op, cache)
+		if inState.Samples != policy.Samples {
+			entry.Policy[cache+"_samples"] = strconv.Itoa(inState.Samples)
 		}
 		for _, concurrency := range policy.Concurrency {
-			steps = append(steps, level{s, op, own, concurrency, cache}.step())
+			steps = append(steps, level{s, op, inState, concurrency, cache}.step())
 		}
 	}
 	s.manifest.Cases = append(s.manifest.Cases, entry)
@@ -226,4 +233,22 @@ func loadStep() measure.Step[*subject] {
 	}
 }
 
-func (s *suite) corpus() int { return cmp.Or(s.options.Corpus, s.profile.Corpus) }
+// corpus is the number of parameter sets of a shape. A write gets one for each call, since a repeat may find nothing left to do.
+func (s *suite) corpus(sh *shape.Shape, usual int) int {
+	if s.options.Corpus > 0 || sh.Kind != shape.Write {
+		return cmp.Or(s.options.Corpus, usual)
+	}
+	policy := s.profile.policyFor(sh, s.options.Policy)
+	return min(max(usual, *policy.Warmup+policy.Samples), shape.MaxCorpus)
+}
+
+// policyOf cuts a built-in write's calls to its commands, where --corpus, a bundle or a small graph leaves it too few.
+func (s *suite) policyOf(op *workload.Op, cache string) shape.Policy {
+	policy := s.profile.policyIn(cache, op.Shape, s.options.Policy)
+	calls := *policy.Warmup + policy.Samples
+	if op.BuiltIn && op.Kind == shape.Write && calls > len(op.Commands) {
+		policy.Warmup = new(*policy.Warmup * len(op.Commands) / calls)
+		policy.Samples = len(op.Commands) - *policy.Warmup
+	}
+	return policy
+}

@@ -16,6 +16,11 @@ import (
 // planned returns the manifest of a run on an engine that is never started.
 func planned(t *testing.T, seed uint64, options Options) schemas.Manifest {
 	t.Helper()
+	return plannedRun(t, seed, options).Manifest
+}
+
+func plannedRun(t *testing.T, seed uint64, options Options) *measure.Plan {
+	t.Helper()
 	t.Setenv("BENCHPUB_CACHE", t.TempDir())
 	options.Profile, options.BatchSize, options.PipelineDepth, options.ResetEvery = "dev", 100, 1, 100
 	targets, _ := measure.ParseTargets([]string{"falkordb"})
@@ -26,7 +31,7 @@ func planned(t *testing.T, seed uint64, options Options) schemas.Manifest {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return plan.Manifest
+	return plan
 }
 
 func TestAWorkloadHashMovesWithTheWorkAlone(t *testing.T) {
@@ -55,6 +60,15 @@ func TestAShapesOwnPolicyWinsAndWritesStayOnOneConnection(t *testing.T) {
 	}
 }
 
+func TestNoCallOfABuiltInWriteRepeatsACommand(t *testing.T) {
+	for corpus, want := range map[int]string{0: "10+100", 22: "2+20", 1: "0+1"} {
+		policy := planned(t, 1, Options{Selection: Selection{Ops: []string{"detach_delete_user"}, Corpus: corpus}}).Cases[0].Policy
+		if got := policy["warmup"] + "+" + policy["samples"]; got != want {
+			t.Errorf("with a corpus of %d there are %s calls, want %s", corpus, got, want)
+		}
+	}
+}
+
 func TestEveryCaseIsExplained(t *testing.T) {
 	explanations := content.Cases("graph")
 	for _, name := range append(shape.BuiltIn().Names(), shape.LoadCase, shape.MixedCase, shape.PerQueryCase, shape.SimulatedCase) {
@@ -77,6 +91,54 @@ func TestTheKneeIsWhereThroughputStopsGrowing(t *testing.T) {
 		knee := findKnees(sweep)[0]
 		if want == 0 && !strings.Contains(knee.Detail().Reason, "never saturates") || want > 0 && !slices.Equal(knee.Values, schemas.Values{want}) {
 			t.Errorf("%v: the knee is %v (%s), want %g", rates, knee.Values, knee.Detail().Reason, want)
+		}
+	}
+}
+
+// findingsOf runs a plan that only stores the given records, and derives from them as the suite does.
+func findingsOf(t *testing.T, options Options, records ...schemas.Record) (messages []string) {
+	t.Helper()
+	plan := plannedRun(t, 1, options)
+	derive := plan.Derive
+	for i := range records {
+		records[i].Target = "falkordb"
+	}
+	plan.Stages, plan.Close = nil, nil
+	plan.Derive = func([]schemas.Record) []schemas.Record {
+		derive(records)
+		return nil
+	}
+	run, err := measure.Run(t.Context(), plan, measure.Options{Results: t.TempDir(), Log: io.Discard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, finding := range run.Manifest.Findings {
+		messages = append(messages, finding.Message)
+	}
+	return messages
+}
+
+func TestAFindingNamesOnlyTheSweepsThatHaveNoKnee(t *testing.T) {
+	var records []schemas.Record
+	for cache, rates := range map[string][2]float64{shape.Cached: {100, 100}, shape.Uncached: {100, 200}} {
+		records = append(records, measured("throughput", cache, 1, rates[0]), measured("throughput", cache, 4, rates[1]))
+	}
+	for i := range records {
+		records[i].Case = "return_const"
+	}
+	got := findingsOf(t, Options{Selection: Selection{Ops: []string{"return_const"}}}, records...)
+	if len(got) != 1 || !strings.Contains(got[0], "on return_const (uncached). To find its peak there, try --concurrency 1,4,8,16") {
+		t.Error(got)
+	}
+}
+
+func TestOneLateRoundDoesNotCondemnAMixedRun(t *testing.T) {
+	for late, backlogs := range map[bool]schemas.Values{false: {0.4, 0, 0, 0}, true: {0.4, 0.5, 0, 0.3}} {
+		got := findingsOf(t, Options{Mix: Mix{Mixed: true}},
+			schemas.Record{Case: shape.MixedCase, Metric: backlogMetric, Values: backlogs},
+			schemas.Record{Case: shape.MixedCase, Metric: rateHeldMetric, Values: schemas.Values{0.6}})
+		if strings.Contains(strings.Join(got, " "), "Try --mps 150") != late {
+			t.Errorf("%v: %v", backlogs, got)
 		}
 	}
 }

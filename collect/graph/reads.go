@@ -20,8 +20,10 @@ import (
 type reference struct {
 	commands []shape.Params
 	answers  []answer.Fingerprint
-	digest   string
-	err      error
+	// effects replaces both for a write: they are those of its first round's calls.
+	effects []answer.Effects
+	digest  string
+	err     error
 }
 
 // recheckedCommands is the most that are asked again at the highest concurrency.
@@ -37,6 +39,9 @@ func (l level) measureRead(ctx context.Context, s *subject) (measure.Outcome, er
 		ref = new(reference)
 		ref.err = l.takeReference(ctx, s, text.Query, ref)
 		s.references[l.op.Shape] = ref
+		if ref.err == nil {
+			l.compareReads(ctx, s)
+		}
 	}
 	if ref.err != nil {
 		return measure.Outcome{Digest: ref.digest}, ref.err
@@ -90,13 +95,13 @@ func (l level) takeReference(ctx context.Context, s *subject, query string, ref 
 			tally.Members = map[uint64]bool{}
 		}
 		ref.commands = append(ref.commands, locate(params))
-		got, err := l.ask(ctx, conns[0], query, locate(params), tally)
+		got, err := ask(ctx, l.policy, conns[0], query, locate(params), tally)
 		if err != nil {
 			return fmt.Errorf("the query%s: %w", naming(params), err)
 		}
 		ref.answers = append(ref.answers, got)
 		if fault := expected.Fault(got, tally.Members); known && fault != "" && wrong == nil {
-			wrong = measure.WrongAnswer("the answer%s is not the one computed from the dataset: %s", naming(params), fault)
+			wrong = l.wrongAnswer(ctx, s, params, fault)
 		}
 	}
 	if l.op.Rule.Check == answer.Unchecked {
@@ -125,7 +130,7 @@ func (l level) recheck(ctx context.Context, conns []driver.Conn, query string, r
 			tally := &answer.Tally{Rule: l.op.Rule}
 			for i := first; err == nil && i < max(min(len(ref.commands), recheckedCommands), len(conns)); i += len(conns) {
 				var got answer.Fingerprint
-				if got, err = l.ask(ctx, conn, query, ref.commands[i%len(ref.commands)], tally); err == nil {
+				if got, err = ask(ctx, l.policy, conn, query, ref.commands[i%len(ref.commands)], tally); err == nil {
 					err = ref.check(i%len(ref.commands), got, len(conns))
 				}
 			}
@@ -135,18 +140,20 @@ func (l level) recheck(ctx context.Context, conns []driver.Conn, query string, r
 	return group.Wait()
 }
 
-// send makes one call that is not measured, under the level's timeouts.
-func (l level) send(ctx context.Context, conn driver.Conn, query driver.Query) (reply driver.Reply, err error) {
-	query.Timeout = l.policy.ServerTimeout()
-	_, err = measure.Timed(ctx, l.policy.ClientDeadline(), func(ctx context.Context) (err error) {
+// send makes one call that is not measured, under a policy's timeouts.
+func send(ctx context.Context, policy shape.Policy, conn driver.Conn, query driver.Query) (reply driver.Reply, err error) {
+	query.Timeout = policy.ServerTimeout()
+	_, err = measure.Timed(ctx, policy.ClientDeadline(), func(ctx context.Context) (err error) {
 		reply, err = conn.Prepare(query)(ctx)
 		return err
 	})
 	return reply, err
 }
 
-func (l level) ask(ctx context.Context, conn driver.Conn, query string, params shape.Params, tally *answer.Tally) (answer.Fingerprint, error) {
-	reply, err := l.send(ctx, conn, driver.Query{Text: query, Params: params})
+func ask(ctx context.Context, policy shape.Policy, conn driver.Conn, query string, params shape.Params, tally *answer.Tally) (
+	answer.Fingerprint, error,
+) {
+	reply, err := send(ctx, policy, conn, driver.Query{Text: query, Params: params})
 	if err == nil {
 		err = reply.Rows(ctx, tally.Add)
 	}

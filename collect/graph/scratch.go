@@ -38,7 +38,7 @@ func (b bands) reset(ctx context.Context, worker int) error {
 	band := shape.Params{"first": b.first(worker), "last": b.key(worker, b.used()-1)}
 	for _, statement := range statements {
 		query := driver.Query{Text: "UNWIND range($first, $last) AS id " + statement, Params: band, Write: true}
-		if _, err := b.send(ctx, b.conns[worker], query); err != nil {
+		if _, err := send(ctx, b.policy, b.conns[worker], query); err != nil {
 			return fmt.Errorf("resetting the scratch nodes: %w", err)
 		}
 	}

@@ -33,8 +33,9 @@ type servers struct {
 	log      io.Writer
 	monitor  *monitor.Monitor
 	subjects []*subject
-	// loading has no Graph when the servers are measured as they are.
+	// loading has no Data when the servers are measured as they are. social says that its answers can be computed.
 	loading driver.Loading
+	social  bool
 	// temporary lets a running server that lacks the graph be given it for the length of the run.
 	temporary bool
 	// ballast is never touched, so it takes no memory. It counts as heap, which spaces out

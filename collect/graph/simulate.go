@@ -57,11 +57,17 @@ func (s *suite) planSimulation(ctx context.Context) (*measure.Plan, error) {
 				if err != nil {
 					return measure.Outcome{}, err
 				}
-				return measure.Outcome{Readings: c.readings(load, target)}, nil
+				return measure.Outcome{Readings: c.readings(load)}, nil
 			},
 		}},
 	}
-	return &measure.Plan{Manifest: s.manifest, Targets: []*measure.Target{target}, Stages: []measure.AnyStage{stage}, Close: s.close}, nil
+	return &measure.Plan{
+		Manifest: s.manifest, Targets: []*measure.Target{target}, Stages: []measure.AnyStage{stage}, Close: s.close,
+		Derive: func(records []schemas.Record) []schemas.Record {
+			c.judgePace(records, target)
+			return nil
+		},
+	}, nil
 }
 
 func (c schedule) sleepers(sleep time.Duration, m *monitor.Monitor) []measure.OpenWorker[workload.Request] {

@@ -27,7 +27,7 @@ type graphState struct {
 }
 
 // loads reports whether we put the graph on the servers, and so may also change and restore it.
-func (f *servers) loads() bool { return f.loading.Graph != nil && !f.NoLoad }
+func (f *servers) loads() bool { return f.loading.Data != nil && !f.NoLoad }
 
 func (s *subject) provideGraph(ctx context.Context) (err error) {
 	if s.ready {
@@ -44,8 +44,8 @@ func (s *subject) provideGraph(ctx context.Context) (err error) {
 		return err
 	}
 	s.ready = true
-	if s.loading.Graph != nil {
-		if s.foreign, err = s.server.HoldsOtherNodes(ctx, int64(len(s.loading.Graph.Users))); s.foreign {
+	if s.loading.Data != nil {
+		if s.foreign, err = s.server.HoldsOtherNodes(ctx, s.loading.Data.Census().Nodes); s.foreign {
 			s.report("other_nodes", false, "The database holds other nodes beside the graph, so its answers are compared with the other targets' only.")
 		}
 	}
@@ -87,7 +87,7 @@ func (s *subject) load(ctx context.Context) error {
 	loading.Progress = func(share float64) {
 		if time.Since(reported) > reportEvery {
 			reported = time.Now()
-			fmt.Fprintf(s.log, "loading %s into %s: %.0f%%\n", loading.Graph.Name, s.Label, 100*share)
+			fmt.Fprintf(s.log, "loading the graph into %s: %.0f%%\n", s.Label, 100*share)
 		}
 	}
 	s.dirty = true
@@ -114,25 +114,34 @@ func (s *subject) inspect(ctx context.Context) error {
 	} else if !held {
 		return s.errNoGraph()
 	}
+	if s.loading.Data != nil {
+		return s.verifyHeld(ctx)
+	}
 	s.census, err = s.server.Census(ctx)
-	if s.loading.Graph == nil && driver.Refused(err) {
+	if driver.Refused(err) {
 		return nil // its ids or ages are not numbers, which only the shapes that use them mind
 	} else if err != nil {
 		return err
 	}
-	if s.loading.Graph == nil {
-		for _, other := range s.subjects {
-			if other.ready && other.census != s.census {
-				s.report("graphs_differ", true, "It holds %s, but %s holds %s.", s.census, other.Label, other.census)
-			}
+	for _, other := range s.subjects {
+		if other.ready && other.census != s.census {
+			s.report("graphs_differ", true, "It holds %s, but %s holds %s.", s.census, other.Label, other.census)
 		}
-		return nil
 	}
-	want := driver.CensusOf(s.loading.Graph)
-	if s.census.Users != want.Users || s.census.Edges != want.Edges {
-		return fmt.Errorf("--no-load: %s has %s, but the dataset has %s; load it with the same options, or use --generate", s.graphName(), s.census, want)
-	} else if s.census != want {
-		s.report("graphs_differ", true, "It holds %s, but the dataset has %s.", s.census, want)
+	return nil
+}
+
+// verifyHeld holds the server's graph against the dataset that --no-load says it is.
+func (s *subject) verifyHeld(ctx context.Context) error {
+	got, err := s.loading.Data.Count(ctx, s.server)
+	switch want := s.loading.Data.Census(); {
+	case err != nil:
+		return err
+	case got.Nodes != want.Nodes || got.Edges != want.Edges:
+		return fmt.Errorf("--no-load: %s has %s, but the dataset has %s; load it with the same options, or use --generate",
+			s.graphName(), got, want)
+	case got != want:
+		s.report("graphs_differ", true, "It holds %s, but the dataset has %s.", got, want)
 	}
 	return nil
 }
@@ -171,7 +180,7 @@ func (s *subject) checkCapability(ctx context.Context, sh *shape.Shape, text sha
 			return measure.Skipped("the server lacks the procedure %s", text.Requires)
 		}
 	}
-	if sh.Profile == shape.FixtureDependent && !s.loads() {
+	if sh.Profile == shape.FixtureDependent && (!s.loads() || !s.social) {
 		if present, err := s.server.HasSearchIndexes(ctx); err != nil {
 			return err
 		} else if !present {
@@ -200,7 +209,7 @@ func (s *subject) leaveAsPromised(ctx context.Context) error {
 		return nil // the lost target has been reported, and its graph is as it was
 	case err != nil:
 	case s.borrowed || !s.ready:
-		err = errors.Join(s.tearDown(ctx), s.server.DropGraph(ctx))
+		err = errors.Join(s.tearDown(ctx), s.server.DropGraph(ctx, s.loading.Data))
 	case s.dirty:
 		fmt.Fprintf(s.log, "restoring the graph of %s\n", s.Label)
 		err = s.load(ctx)

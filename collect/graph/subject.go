@@ -31,17 +31,23 @@ type subject struct {
 	references map[*shape.Shape]*reference
 	// lacks holds the answer to whether each shape of a mix can run here.
 	lacks map[*shape.Shape]error
+	// mixSums are the sums of the answers to each shape of the mixed run, in its first round.
+	mixSums []uint64
 	// tokens counts the names used so far to defeat the plan cache.
 	tokens int
 }
 
-// cheapEdges is the largest graph that is loaded into a new FalkorDB process for every round.
-const cheapEdges = 100_000
+// cheapSize is the most nodes, and edges, of a graph that is loaded into a new FalkorDB process for every round.
+const cheapSize = 100_000
 
 // restarts reports whether each round gets a new server process, to average out the bias that each has.
 // A JVM would start every round cold.
 func (s *subject) restarts() bool {
-	return s.Managed() && s.Recipe.Name == shape.FalkorDB && s.loading.Graph.EdgeCount() <= cheapEdges
+	if !s.Managed() || s.Recipe.Name != shape.FalkorDB {
+		return false
+	}
+	size := s.loading.Data.Census()
+	return max(size.Nodes, size.Edges) <= cheapSize
 }
 
 func (s *subject) open(ctx context.Context) (*subject, error) {

@@ -1,13 +1,13 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
 
+	"benchpub/collect/graph/driver"
 	"benchpub/collect/graph/shape"
 	"benchpub/collect/graph/workload"
 	"benchpub/collect/measure"
@@ -62,35 +62,48 @@ func Load(ctx context.Context, request measure.Request, options Options) (err er
 			return fmt.Errorf("a graph can only be left on a running server: start one with benchpub engine start %s, and give its URL", s.Recipe)
 		}
 	}
-	work, err := workToLoad(ctx, request, options)
-	if err != nil {
+	if err := loadable(ctx, request, options, &f.loading); err != nil {
 		return err
 	}
-	f.temporary, f.loading.Graph = true, work.Graph
-	f.loading.Search = options.QueryProfile == shape.FixtureDependent || work.Shapes().NeedSearch()
+	f.temporary = true
+	size := f.loading.Data.Census()
 	for _, s := range f.subjects {
 		if _, err := s.open(ctx); err != nil {
 			return fmt.Errorf("target %s: %w", s.Label, err)
 		}
 		s.borrowed = false
-		fmt.Fprintf(request.Log, "%s: loaded %d users and %d edges in %s\n", s.Label, len(work.Graph.Users), work.Graph.EdgeCount(), units.Format(s.loadTime.Seconds(), units.Seconds))
+		took := units.Format(s.loadTime.Seconds(), units.Seconds)
+		fmt.Fprintf(request.Log, "%s: loaded %d nodes and %d edges in %s\n", s.Label, size.Nodes, size.Edges, took)
 	}
 	return nil
 }
 
-func workToLoad(ctx context.Context, request measure.Request, options Options) (*workload.Workload, error) {
+// loadable fills in the dataset, or a bundle's graph.
+func loadable(ctx context.Context, request measure.Request, options Options, loading *driver.Loading) error {
+	loading.Search = options.QueryProfile == shape.FixtureDependent
 	if options.Recording == "" {
+		request.Targets = nil // nothing is asked of them, so one is as good as two
 		s, err := offline(ctx, request, options)
-		return s.work, err
-	} else if options.Data.chosen() {
-		return nil, errors.New("--recording brings its own graph: leave out the flags that choose a dataset")
+		loading.Data = s.data
+		return err
+	}
+	if options.Data.chosen() {
+		return errors.New("--recording brings its own graph: leave out the flags that choose a dataset")
 	}
 	work, _, err := workload.Open(options.Recording)
-	return work, err
+	if err != nil {
+		return err
+	}
+	loading.Data = driver.Social(work.Graph)
+	loading.Search = loading.Search || work.Shapes().NeedSearch()
+	return nil
 }
 
 // Record writes a bundle and returns its hash. The request's target, if it has one, supplies the oracle of the writes.
 func Record(ctx context.Context, request measure.Request, options Options, dir string) (string, error) {
+	if options.Own.Given() {
+		return "", errors.New("a bundle cannot hold your own graph: its files, shapes and --seed already fix the workload")
+	}
 	catalog, err := options.Catalog()
 	if err != nil {
 		return "", err
@@ -107,7 +120,7 @@ func Record(ctx context.Context, request measure.Request, options Options, dir s
 		return "", err
 	}
 	const recordedCorpus = 256
-	if s.work.Ops, err = workload.Draw(shapes, request.Seed, s.people, cmp.Or(options.Corpus, recordedCorpus)); err != nil {
+	if err := s.drawOps(ctx, shapes, recordedCorpus); err != nil {
 		return "", err
 	}
 	if len(request.Targets) > 0 {
@@ -126,7 +139,7 @@ func (s *suite) recordOracle(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
-	s.servers.temporary, s.servers.loading.Graph = true, s.work.Graph
+	s.servers.temporary, s.servers.loading.Data = true, s.data
 	subject, err := s.servers.subjects[0].open(ctx)
 	if err != nil {
 		return err

@@ -26,21 +26,35 @@ func (l level) measureWrite(ctx context.Context, s *subject) (outcome measure.Ou
 		return outcome, err
 	}
 	var portable []answer.Effects
-	var changed bool
+	idle := 0
 	outcome.Readings, err = l.drive(ctx, s, script{
 		query: func(_, call int) driver.Query { return query(l.op.Commands[call%len(l.op.Commands)]) },
 		check: func(_, call int, _ driver.Reply, stats driver.Stats) error {
-			portable, changed = append(portable, stats.Portable()), changed || stats.Effects != answer.Effects{}
+			portable = append(portable, stats.Portable())
+			if stats.Effects == (answer.Effects{}) {
+				idle++
+			}
 			return l.checkOutcome(s, call, stats.Effects)
 		},
 	})
-	if err == nil && l.op.Rule.Check != answer.Unchecked {
+	if err != nil {
+		return outcome, err
+	}
+	if l.op.Rule.Check != answer.Unchecked {
 		outcome.Digest = answer.Digest(portable)
 	}
-	if err == nil && !changed {
-		s.reportOn(l.op.Name, "always_empty", true, "No command changed anything, so the time is not that of a write.")
+	if ref.digest == "" && outcome.Digest != "" {
+		ref.digest, ref.effects = outcome.Digest, portable
+		l.compareWrites(s)
 	}
-	return outcome, err
+	switch {
+	case idle == len(portable):
+		s.reportOn(l.op.Name, "always_empty", true, "No command changed anything, so the time is not that of a write.")
+	case 10*idle > len(portable):
+		s.reportOn(l.op.Name, "idle_writes", false, "%d of a round's %d calls changed nothing, so the time is only partly that of a write. "+
+			"Give each call parameters of its own, with a larger corpus.", idle, len(portable))
+	}
+	return outcome, nil
 }
 
 // startPristine restores the graph and returns a function that makes the op's queries.
@@ -69,7 +83,7 @@ func (l level) observe(ctx context.Context, s *subject) (effects []answer.Effect
 		return nil, err
 	}
 	for i, params := range l.op.Commands {
-		reply, err := l.send(ctx, conns[0], query(params))
+		reply, err := send(ctx, l.policy, conns[0], query(params))
 		if err != nil {
 			return nil, fmt.Errorf("command %d%s: %w", i+1, naming(params), err)
 		}

@@ -198,7 +198,7 @@ func addDisagreements(findings []schemas.Finding, records []schemas.Record) []sc
 	first := map[string]*schemas.Record{}
 	for i := range records {
 		record := &records[i]
-		if record.Digest == "" || !record.OK() || explained[record.Case] {
+		if record.Digest == "" || record.Context || !record.OK() || explained[record.Case] {
 			continue
 		}
 		if earlier := first[record.CellKey()]; earlier == nil {

@@ -85,6 +85,7 @@ func startNeo4jWithPassword(t *testing.T, password string) *graphServer {
 func TestGraphAttachedNeo4j(t *testing.T) {
 	const password = "correct-horse-9"
 	dir, server, falkor := t.TempDir(), startNeo4jWithPassword(t, password), startFalkor(t)
+	t.Run("own data", func(t *testing.T) { checkOwnGraphOnBoth(t, " --target "+falkor.address+" --target "+server.address) })
 	server.write("", "CREATE (:Invoice {id: -70, total: 3})")
 	both := " --nodes 60 --generate --target " + falkor.address + " --target " + server.address + quickGraph
 

@@ -54,6 +54,13 @@ func TestGraphFindsADroppedIndexAndAChangedEdge(t *testing.T) {
 		if verdicts["expand_1_hop"][0] != schemas.CellDiverged || slices.Contains(verdicts["match_by_index"], schemas.CellDiverged) || !run.hasFinding("graphs_differ") {
 			t.Errorf("with one edge changed%s: %v", mode, verdicts)
 		}
+		shown := run.find("expand_1_hop", "total_p50")[1].Detail().Reason
+		if mode == "" {
+			shown = run.findingOn("expand_1_hop", "answers_differ")
+		}
+		if !strings.Contains(shown, "id=1234") || !strings.Contains(shown, "only b has [7]") || !strings.Contains(shown, "has [1235]") {
+			t.Errorf("with%s the difference is shown as %q", mode, shown)
+		}
 		if hashed := run.Manifest.Cases[0].WorkloadHash != ""; hashed != (mode != "") {
 			t.Errorf("workload hash %q with%s", run.Manifest.Cases[0].WorkloadHash, mode)
 		}

@@ -55,6 +55,8 @@ type Tally struct {
 	Rule Rule
 	// Members, if not nil, collects the hash of each row.
 	Members map[uint64]bool
+	// Listing, if not nil, collects the rows as text.
+	Listing *Listing
 
 	print  Fingerprint
 	buffer []byte
@@ -78,6 +80,9 @@ func (t *Tally) AddTimes(times int64, row ...any) {
 	hash := xxhash.Sum64(t.buffer)
 	if t.Members != nil {
 		t.Members[hash] = true
+	}
+	if t.Listing != nil {
+		t.Listing.add(hash, times, row)
 	}
 	t.print.Rows += times
 	switch t.Rule.Check {

@@ -67,6 +67,9 @@ func (b *bolt) dial(ctx context.Context) (Conn, error) {
 func (c *boltConn) Close() {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
+	if c.session != nil { // the driver would leave its connection open
+		_ = c.session.Close(ctx)
+	}
 	_ = c.driver.Close(ctx)
 }
 
@@ -94,6 +97,9 @@ func (c *boltConn) Prepare(q Query) Call {
 		reply := new(boltReply)
 		result, err := c.sessionFor(ctx, q.Write).Run(ctx, q.Text, q.Params, options...)
 		if err == nil {
+			reply.columns, err = result.Keys()
+		}
+		if err == nil {
 			// Collect fails if the stream does, however many rows came first.
 			reply.records, err = result.Collect(ctx)
 		}
@@ -109,6 +115,7 @@ func (c *boltConn) Prepare(q Query) Call {
 }
 
 type boltReply struct {
+	columns []string
 	records []*neo4j.Record
 	summary neo4j.ResultSummary
 }
@@ -125,6 +132,8 @@ func (r *boltReply) Stats() Stats {
 	}
 	return stats
 }
+
+func (r *boltReply) Columns() []string { return r.columns }
 
 func (r *boltReply) Rows(_ context.Context, visit func([]any)) error {
 	for _, record := range r.records {
@@ -203,12 +212,18 @@ func (b *bolt) holdsGraph(ctx context.Context, s *Server) (bool, error) {
 	return s.HoldsOtherNodes(ctx, 0)
 }
 
-func (b *bolt) dropGraph(ctx context.Context, s *Server) error {
-	for _, statement := range s.DropIndexes {
+func (b *bolt) dropGraph(ctx context.Context, s *Server, data Data) error {
+	labels, dropIndexes := data.extent(s.Dialect)
+	for _, statement := range dropIndexes {
 		// Memgraph has no IF EXISTS.
 		if err := s.Write(ctx, nil, statement); err != nil && !Refused(err) {
 			return err
 		}
 	}
-	return s.DeleteNodes(ctx, "User")
+	for _, label := range labels {
+		if err := s.DeleteNodes(ctx, label); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -11,32 +11,32 @@ import (
 
 // Census sums up a graph. The server computes it, so it suits any size and any limit on rows.
 type Census struct {
-	Users, Edges int64
+	Nodes, Edges int64
 	// The checksums move with an age, an edge's ends, or the number of labels and properties.
-	ages, userKeys, ends, edgeKeys int64
+	ages, nodeKeys, ends, edgeKeys int64
 }
 
 func (c Census) String() string {
-	return fmt.Sprintf("%d users and %d edges (checksum %x)", c.Users, c.Edges, c.ages^c.ends<<8^c.userKeys<<16^c.edgeKeys<<24)
+	return fmt.Sprintf("%d nodes and %d edges (checksum %x)", c.Nodes, c.Edges, c.ages^c.ends<<8^c.nodeKeys<<16^c.edgeKeys<<24)
 }
 
-// Census reads the census of the server's graph.
+// Census reads the census of the server's users and their friends.
 func (s *Server) Census(ctx context.Context) (c Census, err error) {
-	err = s.Numbers(ctx, "MATCH (n:User) RETURN count(n), sum((n.id % 1009 + 1) * n.age), sum(size(keys(n)) + size(labels(n)))", &c.Users, &c.ages, &c.userKeys)
+	err = s.Numbers(ctx, "MATCH (n:User) RETURN count(n), sum((n.id % 1009 + 1) * n.age), sum(size(keys(n)) + size(labels(n)))", &c.Nodes, &c.ages, &c.nodeKeys)
 	if err == nil {
 		err = s.Numbers(ctx, "MATCH (a:User)-[e:Friend]->(b:User) RETURN count(e), sum((a.id % 1009 + 1) * (b.id % 1013 + 1)), sum(size(keys(e)))", &c.Edges, &c.ends, &c.edgeKeys)
 	}
 	return c, err
 }
 
-// CensusOf returns what Census gives for a graph that was just loaded.
-func CensusOf(g *dataset.Graph) Census {
-	c := Census{Users: int64(len(g.Users)), Edges: int64(g.EdgeCount()), edgeKeys: int64(g.EdgeCount())}
+// censusOf returns what Census gives for a graph that was just loaded.
+func censusOf(g *dataset.Graph) Census {
+	c := Census{Nodes: int64(len(g.Users)), Edges: int64(g.EdgeCount()), edgeKeys: int64(g.EdgeCount())}
 	for i, user := range g.Users {
 		from := int32(i)
 		weight := g.ID(from)%1009 + 1
 		c.ages += weight * int64(max(user.Age, 0))
-		c.userKeys += int64(len(g.Properties(from))) + 1
+		c.nodeKeys += int64(len(g.Properties(from))) + 1
 		for _, to := range g.Friends(from) {
 			c.ends += weight * (g.ID(to)%1013 + 1)
 		}
@@ -47,11 +47,11 @@ func CensusOf(g *dataset.Graph) Census {
 	return c
 }
 
-// HoldsOtherNodes reports whether there are nodes besides the users, which a query without a label would meet.
-func (s *Server) HoldsOtherNodes(ctx context.Context, users int64) (bool, error) {
+// HoldsOtherNodes reports whether there are more nodes than the graph's own, which a query without a label would meet.
+func (s *Server) HoldsOtherNodes(ctx context.Context, own int64) (bool, error) {
 	var all int64
 	err := s.Numbers(ctx, "MATCH (n) RETURN count(n)", &all)
-	return all > users, err
+	return all > own, err
 }
 
 // sampledIDs is about the most ids that Population reads.

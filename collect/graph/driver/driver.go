@@ -41,6 +41,8 @@ type Conn interface {
 // Reply is a complete, successful answer.
 type Reply interface {
 	Stats() Stats
+	// Columns names the values of each row.
+	Columns() []string
 	// Rows decodes the rows for visit, which must not keep its slice.
 	Rows(ctx context.Context, visit func(row []any)) error
 }
@@ -70,6 +72,8 @@ type Dialect struct {
 	Engine       string `toml:"-"`
 	Pipelines    bool   `toml:"pipelines"`
 	ReportsCache bool   `toml:"reports_cache"`
+	// ForcesPlanning says that Uncached uses an option of the engine's own, which needs no checking.
+	ForcesPlanning bool `toml:"forces_planning"`
 	// ClockSeconds is the step of the time that the server reports, where that is coarse.
 	ClockSeconds float64 `toml:"clock_seconds"`
 
@@ -82,6 +86,9 @@ type Dialect struct {
 	CountPendingIndexes string   `toml:"count_pending_indexes"`
 	ScratchIndex        string   `toml:"scratch_index"`
 	DropScratchIndex    string   `toml:"drop_scratch_index"`
+	LabelIndex          string   `toml:"label_index"`
+	PropertyIndex       string   `toml:"property_index"`
+	DropPropertyIndex   string   `toml:"drop_property_index"`
 	Procedures          string   `toml:"procedures"`
 	Version             string   `toml:"version"`
 }
@@ -111,7 +118,7 @@ type protocol interface {
 	// describe fills in the server's Dialect, Version, Settings and Facts.
 	describe(ctx context.Context, s *Server) error
 	holdsGraph(ctx context.Context, s *Server) (bool, error)
-	dropGraph(ctx context.Context, s *Server) error
+	dropGraph(ctx context.Context, s *Server, data Data) error
 }
 
 const dialTimeout = 10 * time.Second

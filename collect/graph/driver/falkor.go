@@ -199,7 +199,7 @@ func (f *falkor) holdsGraph(ctx context.Context, s *Server) (bool, error) {
 	return slices.ContainsFunc(graphs, func(name rueidis.RedisMessage) bool { return textOf(name) == f.graph }), err
 }
 
-func (f *falkor) dropGraph(ctx context.Context, s *Server) error {
+func (f *falkor) dropGraph(ctx context.Context, s *Server, _ Data) error {
 	f.names.forget()
 	held, err := f.holdsGraph(ctx, s)
 	if held {

@@ -53,6 +53,17 @@ func (r *falkorReply) Stats() Stats {
 	return stats
 }
 
+func (r *falkorReply) Columns() (names []string) {
+	if len(r.parts) < 3 {
+		return nil
+	}
+	var d decoder
+	for _, column := range d.array(&r.parts[0], 0) {
+		names = append(names, d.text(&d.array(&column, 2)[1]))
+	}
+	return names
+}
+
 func (r *falkorReply) Rows(ctx context.Context, visit func([]any)) error {
 	if len(r.parts) < 3 {
 		return nil

@@ -114,8 +114,10 @@ func (s *Server) HasSearchIndexes(ctx context.Context) (bool, error) {
 // HoldsGraph reports whether loading would touch data that is already there.
 func (s *Server) HoldsGraph(ctx context.Context) (bool, error) { return s.protocol.holdsGraph(ctx, s) }
 
-// DropGraph deletes FalkorDB's graph key, or a Bolt database's User nodes and the indexes that Load names.
-func (s *Server) DropGraph(ctx context.Context) error { return s.protocol.dropGraph(ctx, s) }
+// DropGraph deletes FalkorDB's graph key, or a Bolt database's nodes that have the data's labels, and the indexes that Load names.
+func (s *Server) DropGraph(ctx context.Context, data Data) error {
+	return s.protocol.dropGraph(ctx, s, data)
+}
 
 // DeleteNodes removes the nodes of a label, with their edges, in transactions of a bounded size.
 func (s *Server) DeleteNodes(ctx context.Context, label string) error {

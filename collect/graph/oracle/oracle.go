@@ -43,16 +43,29 @@ type Expected struct {
 	Among map[uint64]bool
 }
 
+// solverFor returns nil for a shape that the oracle does not know.
+func (o *Oracle) solverFor(s *shape.Shape) solver {
+	if o == nil || !s.BuiltIn {
+		return nil
+	}
+	if solve, known := o.solvers[s.Kind+" "+s.Name]; known {
+		return solve
+	}
+	return o.solvers[s.Name]
+}
+
+// List returns the rows of the right answer, for a shape that Answer knows.
+func (o *Oracle) List(s *shape.Shape, params shape.Params) *answer.Listing {
+	tally := &answer.Tally{Rule: s.Rule, Listing: new(answer.Listing)}
+	o.solverFor(s)(&question{o, params, tally})
+	return tally.Listing
+}
+
 // Answer returns the right answer, if the oracle knows the shape.
 func (o *Oracle) Answer(s *shape.Shape, params shape.Params) (Expected, bool) {
-	if o == nil || !s.BuiltIn {
+	solve := o.solverFor(s)
+	if solve == nil {
 		return Expected{}, false
-	}
-	solve, known := o.solvers[s.Kind+" "+s.Name]
-	if !known {
-		if solve, known = o.solvers[s.Name]; !known {
-			return Expected{}, false
-		}
 	}
 	tally := &answer.Tally{Rule: s.Rule}
 	if s.Rule.Check == answer.ByCount {

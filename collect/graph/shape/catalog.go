@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -32,19 +33,26 @@ type file struct {
 func BuiltIn() Catalog {
 	var catalog Catalog
 	for _, kind := range []string{Operation, Scratch, Read, Algorithm, Write} {
-		var f file
-		data, err := builtIn.ReadFile(kind + ".toml")
-		err = errors.Join(err, config.Decode(kind+".toml", data, &f))
-		for _, s := range f.Shapes {
-			s.Kind, s.BuiltIn = kind, true
-			err = errors.Join(err, s.complete())
+		for _, s := range readBuiltIn(kind, kind) {
+			s.BuiltIn = true
+			catalog = append(catalog, s)
 		}
-		if err != nil {
-			panic(err) // the files are part of the program, and tested
-		}
-		catalog = append(catalog, f.Shapes...)
 	}
 	return catalog
+}
+
+func readBuiltIn(name, kind string) Catalog {
+	var f file
+	data, err := builtIn.ReadFile(name + ".toml")
+	err = errors.Join(err, config.Decode(name+".toml", data, &f))
+	for _, s := range f.Shapes {
+		s.Kind = kind
+		err = errors.Join(err, s.complete())
+	}
+	if err != nil {
+		panic(err) // the files are part of the program, and tested
+	}
+	return f.Shapes
 }
 
 func (s *Shape) complete() error {
@@ -57,15 +65,19 @@ func (s *Shape) complete() error {
 			s.InternalIDs = append(s.InternalIDs, name)
 		}
 	}
-	if missing := s.undrawn(); len(missing) > 0 {
-		return fmt.Errorf(`shape %s: its query uses $%s: say how that is drawn, as in params = { %[2]s = "user" }`, s.Name, missing[0])
+	if s.ParamsFile != "" && s.ParamsQuery != "" {
+		return fmt.Errorf("shape %s: give params_file or params_query, not both", s.Name)
+	}
+	if missing := s.undrawn(); len(missing) > 0 && !s.HasRows() {
+		return fmt.Errorf(`shape %s: its query uses $%s: say how that is drawn, as in params = { %[2]s = "node" }, `+
+			"or give a params_file or params_query with such a column", s.Name, missing[0])
 	}
 	return s.Check()
 }
 
 // undrawn lists the parameters that a query uses and the shape does not draw. Scratch writes are given theirs.
 func (s *Shape) undrawn() (names []string) {
-	if s.BuiltIn && s.Kind == Scratch {
+	if s.Kind == Scratch {
 		return nil
 	}
 	for _, engine := range Engines() {
@@ -98,6 +110,9 @@ func (c Catalog) Extend(path string) (Catalog, error) {
 		return nil, fmt.Errorf("%s has no [[shape]] table", path)
 	}
 	for _, s := range f.Shapes {
+		if s.ParamsFile != "" && !filepath.IsAbs(s.ParamsFile) {
+			s.ParamsFile = filepath.Join(filepath.Dir(path), s.ParamsFile)
+		}
 		if c, err = c.add(s); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -24,12 +24,47 @@ type Population struct {
 	IDs []int64
 	// Users is the number of all users.
 	Users int64
+	// Nodes replaces IDs for the user's own graph.
+	Nodes []Nodes
 }
+
+// Nodes are the ids of a label's nodes, or of a sample of them.
+type Nodes struct {
+	Label string
+	IDs   []any
+}
+
+// deckFor returns the ids of a label's nodes, or for no label the first's.
+func (p Population) deckFor(label string) (*deck, error) {
+	if len(p.Nodes) == 0 {
+		switch {
+		case label != "" && label != userLabel:
+			return nil, fmt.Errorf("draws %s nodes, which only --nodes-file has: on another graph, use params_query", label)
+		case len(p.IDs) == 0:
+			return nil, errNoUsers
+		}
+		return &deck{size: len(p.IDs), id: func(i int) any { return p.IDs[i] }}, nil
+	}
+	var labels []string
+	for _, nodes := range p.Nodes {
+		if label == "" || label == nodes.Label {
+			return &deck{size: len(nodes.IDs), id: func(i int) any { return nodes.IDs[i] }}, nil
+		}
+		labels = append(labels, nodes.Label)
+	}
+	return nil, fmt.Errorf("draws nodes of an %w", suggest.Unknown("label", label, labels))
+}
+
+const userLabel = "User"
+
+var errNoUsers = errors.New("needs User nodes with a whole number as their id, and the graph has none")
 
 // The named draws. A draw can also be a range such as "1..20", a list of values to pick from, or one number or boolean.
 const (
 	// drawUser is the id of a user. Those of one command differ, and the first repeats only when all have had their turn.
 	drawUser = "user"
+	// drawNode is the same for the first label of any graph, or as node:LABEL for another.
+	drawNode = "node"
 	// drawNewUser is an id above every user's.
 	drawNewUser = "new_user"
 	// drawInternalID is the engine's own id of a user.
@@ -42,29 +77,47 @@ type Drawer struct {
 	names  []string
 	people Population
 	random *rand.Rand
-	// dealt and moved shuffle the ids lazily, so that a few draws from millions cost little.
-	dealt int
-	moved map[int]int
+	// decks has the deck of each parameter that is a node's id. Those of one label share it.
+	decks map[string]*deck
+	rows  deck
 }
 
-// NewDrawer refuses a population that is too small for the shape.
+// NewDrawer refuses a population that lacks what the shape draws.
 func (s *Shape) NewDrawer(seed uint64, people Population) (*Drawer, error) {
 	name := fnv.New64a()
 	_, _ = name.Write([]byte(s.Name))
-	d := &Drawer{shape: s, names: slices.Sorted(maps.Keys(s.Draws)), people: people, random: rand.New(rand.NewPCG(seed, name.Sum64())), moved: map[int]int{}}
-	if len(people.IDs) == 0 && s.count(drawUser)+s.count(drawNewUser)+s.count(drawInternalID) > 0 {
-		return nil, fmt.Errorf("%s needs User nodes with a whole number as their id, and the graph has none", s.Name)
+	d := &Drawer{
+		shape: s, names: slices.Sorted(maps.Keys(s.Draws)), people: people, random: rand.New(rand.NewPCG(seed, name.Sum64())),
+		decks: map[string]*deck{}, rows: deck{size: len(s.rows)},
+	}
+	byLabel := map[string]*deck{}
+	for _, name := range d.names {
+		draw := s.Draws[name]
+		if draw == drawNewUser && len(people.IDs) == 0 || draw == drawInternalID && people.Users == 0 {
+			return nil, fmt.Errorf("%s %w", s.Name, errNoUsers)
+		}
+		label, isNode := labelOf(draw)
+		if !isNode {
+			continue
+		}
+		nodes, err := people.deckFor(label)
+		if err != nil {
+			return nil, fmt.Errorf("%s %w", s.Name, err)
+		}
+		byLabel[label] = cmp.Or(byLabel[label], nodes)
+		d.decks[name] = byLabel[label]
 	}
 	return d, nil
 }
 
-func (s *Shape) count(draw string) (count int) {
-	for _, value := range s.Draws {
-		if value == draw {
-			count++
-		}
+// labelOf reports whether a draw is of a node's id, and of which label's.
+func labelOf(draw any) (label string, isNode bool) {
+	if draw == drawUser {
+		return userLabel, true
 	}
-	return count
+	text, _ := draw.(string)
+	kind, label, _ := strings.Cut(text, ":")
+	return label, kind == drawNode
 }
 
 // Commands draws the shape's corpus: size parameter sets unless it sets its
@@ -76,10 +129,12 @@ func (s *Shape) Commands(seed uint64, people Population, size int) ([]Params, er
 	}
 	size = cmp.Or(s.Corpus, size)
 	switch {
+	case len(s.Draws) == 0 && s.HasRows():
+		size = min(size, len(s.rows))
 	case len(s.Draws) == 0 && s.Kind != Write:
 		size = 1
-	case len(s.Draws) == 1 && s.count(drawUser) == 1:
-		size = min(size, len(people.IDs))
+	case len(s.Draws) == 1 && len(drawer.decks) == 1 && !s.HasRows():
+		size = min(size, drawer.decks[drawer.names[0]].size)
 	}
 	commands := make([]Params, size)
 	for i := range commands {
@@ -91,15 +146,19 @@ func (s *Shape) Commands(seed uint64, people Population, size int) ([]Params, er
 // Next draws one parameter set.
 func (d *Drawer) Next() Params {
 	params := make(Params, len(d.names))
-	var users []int64
+	if d.rows.size > 0 {
+		maps.Copy(params, d.shape.rows[d.rows.deal(d.random)])
+	}
+	taken := map[*deck][]int{}
 	for _, name := range d.names {
-		switch draw := d.shape.Draws[name]; draw {
-		case drawUser:
-			users = append(users, d.user(users))
-			params[name] = users[len(users)-1]
-		case drawNewUser:
+		switch draw, nodes := d.shape.Draws[name], d.decks[name]; {
+		case nodes != nil:
+			position := nodes.dealBeside(d.random, taken[nodes])
+			taken[nodes] = append(taken[nodes], position)
+			params[name] = nodes.id(position)
+		case draw == drawNewUser:
 			params[name] = d.people.IDs[len(d.people.IDs)-1] + 1 + d.random.Int64N(math.MaxInt32)
-		case drawInternalID:
+		case draw == drawInternalID:
 			params[name] = d.random.Int64N(d.people.Users)
 		default:
 			params[name] = d.literal(draw)
@@ -108,14 +167,16 @@ func (d *Drawer) Next() Params {
 	return params
 }
 
-func (d *Drawer) user(taken []int64) int64 {
-	ids := d.people.IDs
-	for len(taken) > 0 {
-		if id := ids[d.random.IntN(len(ids))]; !slices.Contains(taken, id) || len(taken) >= len(ids) {
-			return id
-		}
-	}
-	if d.dealt == len(ids) {
+// A deck deals the positions below size without replacement. It shuffles lazily, so that a few draws from millions cost little.
+type deck struct {
+	size  int
+	id    func(position int) any
+	dealt int
+	moved map[int]int
+}
+
+func (d *deck) deal(random *rand.Rand) int {
+	if d.moved == nil || d.dealt == d.size {
 		d.dealt, d.moved = 0, map[int]int{}
 	}
 	at := func(i int) int {
@@ -124,11 +185,23 @@ func (d *Drawer) user(taken []int64) int64 {
 		}
 		return i
 	}
-	pick := d.dealt + d.random.IntN(len(ids)-d.dealt)
+	pick := d.dealt + random.IntN(d.size-d.dealt)
 	position := at(pick)
 	d.moved[pick] = at(d.dealt)
 	d.dealt++
-	return ids[position]
+	return position
+}
+
+// dealBeside deals a command's first position, and picks its others freely from those that it has not taken.
+func (d *deck) dealBeside(random *rand.Rand, taken []int) int {
+	if len(taken) == 0 {
+		return d.deal(random)
+	}
+	for {
+		if position := random.IntN(d.size); !slices.Contains(taken, position) || len(taken) >= d.size {
+			return position
+		}
+	}
 }
 
 func (d *Drawer) literal(draw any) any {
@@ -153,10 +226,11 @@ func parseRange(text string) (low, high int64, ok bool) {
 func checkDraw(draw any) error {
 	switch draw := draw.(type) {
 	case string:
-		if _, _, isRange := parseRange(draw); isRange {
+		_, _, isRange := parseRange(draw)
+		if _, isNode := labelOf(draw); isRange || isNode {
 			return nil
 		}
-		if err := suggest.Check("draw", draw, []string{drawUser, drawNewUser, drawInternalID}); err != nil {
+		if err := suggest.Check("draw", draw, []string{drawUser, drawNode, drawNewUser, drawInternalID}); err != nil {
 			return fmt.Errorf(`%w; or give a range such as "1..20", or a list of values such as ["a", "b"]`, err)
 		}
 		return nil

@@ -69,6 +69,11 @@ type Shape struct {
 	Explanation string `toml:"explanation" json:"explanation,omitempty"`
 	// Draws says how each parameter is drawn: see Drawer.
 	Draws map[string]any `toml:"params" json:"-"`
+	// ParamsFile is a CSV file, and ParamsQuery a read, whose columns give the parameters that Draws leaves out.
+	ParamsFile  string `toml:"params_file" json:"-"`
+	ParamsQuery string `toml:"params_query" json:"-"`
+	// rows are the parameter sets from either, once they have been read.
+	rows []Params
 	// Corpus, if set, is the number of parameter sets.
 	Corpus int `toml:"corpus" json:"-"`
 	// Slow shapes get fewer of a profile's samples.

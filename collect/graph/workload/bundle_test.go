@@ -27,7 +27,7 @@ func drawn(t *testing.T, seed uint64, shapes shape.Catalog) *Workload {
 	t.Helper()
 	g, err := dataset.Generate(seed, 4, 7, false)
 	must(t, err)
-	ops, err := Draw(shapes, seed, PopulationOf(g), 2)
+	ops, err := Draw(shapes, seed, PopulationOf(g), func(*shape.Shape) int { return 2 })
 	must(t, err)
 	return &Workload{Graph: g, Ops: ops}
 }

@@ -124,11 +124,30 @@ func (s *Stream) Close() { _ = s.file.Close() }
 // Survey is what one pass over a query file finds.
 type Survey struct {
 	Header
-	Hash string
+	Path, Hash string
 	// Answered says that every request comes with its right answer.
 	Answered bool
 	// Examples holds the first request of each shape that occurs.
 	Examples []Request
+}
+
+// ParamsOf reads the parameters of one shape's first requests again, as far as the file can still be read.
+func (s *Survey) ParamsOf(shapeIndex, most int) (all []shape.Params) {
+	stream, err := OpenStream(s.Path)
+	if err != nil {
+		return nil
+	}
+	defer stream.Close()
+	for len(all) < most {
+		request, err := stream.Next()
+		if err != nil {
+			break
+		}
+		if request.Shape == shapeIndex {
+			all = append(all, request.Params)
+		}
+	}
+	return all
 }
 
 // SurveyQueries checks every line, so that a fault is found before any engine starts.
@@ -138,7 +157,7 @@ func SurveyQueries(ctx context.Context, path string) (*Survey, error) {
 		return nil, err
 	}
 	defer stream.Close()
-	survey, hash, seen := &Survey{Header: stream.Header, Answered: true}, sha256.New(), make([]bool, len(stream.Shapes))
+	survey, hash, seen := &Survey{Header: stream.Header, Path: path, Answered: true}, sha256.New(), make([]bool, len(stream.Shapes))
 	for ctx.Err() == nil {
 		hash.Write(bytes.TrimSpace(stream.lines.Bytes()))
 		request, err := stream.Next()

@@ -17,7 +17,7 @@ import (
 
 // Workload is a graph and the commands to measure on it.
 type Workload struct {
-	// Graph is nil when servers are measured with the data that they hold.
+	// Graph is nil for the user's own files, and when servers are measured with the data that they hold.
 	Graph *dataset.Graph
 	Ops   []*Op
 	// OracleEngine names the engine whose Outcomes were recorded, if any were.
@@ -32,11 +32,11 @@ type Op struct {
 	Outcomes []answer.Effects
 }
 
-// Draw gives each shape a corpus of about the given size.
-func Draw(shapes shape.Catalog, seed uint64, people shape.Population, size int) ([]*Op, error) {
+// Draw gives each shape a corpus of about the size that it is due.
+func Draw(shapes shape.Catalog, seed uint64, people shape.Population, size func(*shape.Shape) int) ([]*Op, error) {
 	ops := make([]*Op, len(shapes))
 	for i, s := range shapes {
-		commands, err := s.Commands(seed, people, size)
+		commands, err := s.Commands(seed, people, size(s))
 		if err != nil {
 			return nil, err
 		}

@@ -59,5 +59,5 @@ func answers(ctx context.Context, url string) bool {
 	}
 	request.Close = true
 	reply, err := (&http.Client{Timeout: 5 * time.Second}).Do(request)
-	return err == nil && reply.Body.Close() == nil && reply.StatusCode < http.StatusInternalServerError
+	return err == nil && reply.Body.Close() == nil && reply.StatusCode < http.StatusBadRequest
 }

@@ -94,8 +94,8 @@ type Launch struct {
 	// Stdio engines are spoken to through their standard input and output, and have no URL.
 	Stdio bool   `toml:"stdio"`
 	URL   string `toml:"url"`
-	// ReadyLog is text that the engine prints once it serves, and ReadyHTTP a path that then answers without a
-	// server error. With neither, a server is ready when its port accepts a connection.
+	// ReadyLog is text that the engine prints once it serves, and ReadyHTTP a path that then answers without an
+	// error. With neither, a server is ready when its port accepts a connection.
 	ReadyLog  string `toml:"ready_log"`
 	ReadyHTTP string `toml:"ready_http"`
 	// StopSignal is "TERM", the default, or "INT".

@@ -60,15 +60,21 @@ func against(name string, reference *answer.Reference) checker {
 		if err := reference.Check(got); err != nil {
 			return "", measure.WrongAnswer("%w", err)
 		}
-		reportTypes(t, name, reference, got)
+		var differences []string
+		for _, d := range reference.TypeDifferences(got) {
+			differences = append(differences, fmt.Sprintf("?%s is xsd:%s rather than xsd:%s", d.Column, d.Got, d.Reference))
+		}
+		if differences != nil {
+			t.Report(schemas.Finding{Code: datatypeDiffers, Case: name, Message: valuesAgree(differences)})
+		}
 		return digest, nil
 	}
 }
 
-func reportTypes(t *target, name string, reference *answer.Reference, got answer.Answer) {
-	if differences := reference.TypeDifferences(got); differences != nil {
-		t.Report(schemas.Finding{Code: "datatype_differs", Case: name, Message: "The values agree, but " + strings.Join(differences, ", and ") + "."})
-	}
+const datatypeDiffers = "datatype_differs"
+
+func valuesAgree(differences []string) string {
+	return "The values agree, but " + strings.Join(differences, ", and ") + "."
 }
 
 func restorePrices(ctx context.Context, s *session) error {

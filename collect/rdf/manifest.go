@@ -77,7 +77,7 @@ func (u *suite) describeData() (schemas.Dataset, error) {
 func (u *suite) findings(queries []string) (findings []schemas.Finding) {
 	if u.options.Restart == RestartRound && len(queries) > 1 {
 		findings = append(findings, schemas.Finding{Code: "engine_shared", Message: "The queries of a round shared one process (--restart round), " +
-			"so a cold time or a peak of memory may owe something to the queries before it."})
+			"so a cold time or a peak of memory may owe something to the queries before it. For figures to publish, use --restart query."})
 	}
 	if u.queries != nil && len(u.targets) == 1 {
 		findings = append(findings, schemas.Finding{Code: "answers_unchecked", Message: "With one engine, the answers to these queries " +

@@ -134,6 +134,8 @@ func (s *session) Close() error {
 type cost struct {
 	took time.Duration
 	peak int64
+	// basis is set where engines may rightly do different work. Only times with the same one are compared.
+	basis string
 }
 
 // do carries out one operation under the timeout, and tells the kinds of failure apart.

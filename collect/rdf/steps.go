@@ -44,11 +44,13 @@ func newStep(name string, params schemas.Params, run func(context.Context, *sess
 }
 
 func (c cost) outcome(digest string) measure.Outcome {
+	took := timeMetric().Of(c.took.Seconds())
+	took.Basis = c.basis
 	memory := memoryMetric().Of(float64(c.peak))
 	if c.peak == 0 {
 		memory.Err = measure.Unsupported("the memory of a running server is measured only with --server-pid or --server-cgroup")
 	}
-	return measure.Outcome{Readings: []measure.Reading{timeMetric().Of(c.took.Seconds()), memory}, Digest: digest}
+	return measure.Outcome{Readings: []measure.Reading{took, memory}, Digest: digest}
 }
 
 func readStep(data *dataset, format sparql.Format) step {
@@ -154,7 +156,7 @@ func warmStep(data *dataset, e *exercise) step {
 			}
 			calls.Add(spent.took)
 			peak = max(peak, spent.peak)
-			outcome = cost{peak: peak}.outcome(digest)
+			outcome = cost{peak: peak, basis: spent.basis}.outcome(digest)
 		}
 		outcome.Readings[0].Value, outcome.Readings[0].Calls = calls.Percentiles(50)[0], calls
 		return outcome, nil
@@ -167,6 +169,9 @@ func (s *session) call(ctx context.Context, e *exercise, number int) (spent cost
 	spent, got, err := s.run(ctx, e, query)
 	if err == nil {
 		digest, err = check(s.target, got)
+	}
+	if query.Describes {
+		spent.basis = fmt.Sprintf("a description of %d triples", len(got.Rows))
 	}
 	if err != nil && query.Form == sparql.Update && measure.HasStatus(err, schemas.StatusFailed) {
 		err = fmt.Errorf("after the update: %w", err)

@@ -151,12 +151,18 @@ func TestOwnQueriesAreCheckedBetweenEngines(t *testing.T) {
 	}
 	options := Options{Queries: []string{dir}, Cases: []string{"top", "nothing"}}
 	outvoted := collect(t, options, 1, "truncates", "none", "ignores-update")
-	outvoted.expect(t, "truncates top_orders cold", "failed wrong_answer", "going by none and ignores-update: 49 rows")
+	outvoted.expect(t, "truncates top_orders cold", "failed wrong_answer", "going by none and ignores-update: 49 rows, expected 50; it lacks (")
 	outvoted.expect(t, "none top_orders warm", "ok", "")
 
 	split := collect(t, options, 1, "truncates", "none")
 	if split.records["truncates top_orders warm"].Digest == split.records["none top_orders warm"].Digest {
 		t.Error("different answers have one digest")
+	}
+	shown := func(f schemas.Finding) bool {
+		return strings.Contains(f.Message, " rows, expected ") && strings.Contains(f.Message, " (")
+	}
+	if !slices.ContainsFunc(split.manifest.Findings, shown) {
+		t.Errorf("no row is shown among %v", split.manifest.Findings)
 	}
 	for _, code := range []string{"answers_differ", "empty_answer"} {
 		if !slices.ContainsFunc(split.manifest.Findings, func(f schemas.Finding) bool { return f.Code == code }) {

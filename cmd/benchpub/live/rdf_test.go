@@ -59,9 +59,10 @@ func rdfTargets(t *testing.T, engines ...string) (args []string) {
 }
 
 func TestRDFEnginesGiveTheRightAnswers(t *testing.T) {
-	engines := []string{"oxigraph", "oxigraph-disk", "rdflib", "maplib", "jena", "rdf4j", "comunica", "virtuoso"}
+	engines := []string{"oxigraph", "oxigraph-disk", "rdflib", "maplib", "jena", "rdf4j", "comunica", "virtuoso", "blazegraph"}
 	run := collectRDF(t, t.TempDir(), map[string]string{
 		"comunica read": "unsupported", "comunica write": "unsupported", "comunica q6": "unsupported", "virtuoso write": "unsupported",
+		"blazegraph write": "unsupported",
 		// A real fault of the pinned version: COUNT(DISTINCT) counts the unbound value.
 		"maplib q4": "wrong_answer",
 	}, append(rdfTargets(t, engines...), "--extended")...)
@@ -96,6 +97,39 @@ func TestRDFOwnDataIsCheckedBetweenEngines(t *testing.T) {
 	run := collectRDF(t, dir, nil, append(rdfTargets(t, "oxigraph", "jena"), "--data", "graph.ttl", "--queries", ".")...)
 	if len(run.Manifest.Cases) != 3+4 {
 		t.Errorf("the cases are %v", run.Manifest.Cases)
+	}
+}
+
+// Oxigraph turns xsd:int into xsd:integer, and describes a resource without its blank nodes' triples. rdflib does neither.
+func TestRDFCorrectStoresAreNotBlamed(t *testing.T) {
+	dir := t.TempDir()
+	const prefix = "PREFIX : <http://example.org/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>\n"
+	for name, text := range map[string]string{
+		"graph.ttl":   `:a :size "7"^^xsd:int ; :address [ :city "Oslo" ; :owner :b ] . :b :knows :a ; :home [ :at [ :n 1 ] ] .`,
+		"describe.rq": "DESCRIBE :a :b",
+		"size.rq":     "SELECT ?size { :a :size ?size }",
+		"type.rq":     "SELECT (DATATYPE(?size) AS ?type) { :a :size ?size }",
+	} {
+		testkit.WriteFile(t, dir, name, prefix+text)
+	}
+	args := strings.Fields("collect rdf --profile dev --rounds 1 --samples 1 --data graph.ttl --queries . --case describe,size,type")
+	run := storedRun(t, dir, testkit.Run(t, dir, 0, append(args, rdfTargets(t, "oxigraph", "oxigraph-disk", "rdflib")...)...))
+	for _, record := range run.Records {
+		if !record.OK() {
+			t.Errorf("%s %s: %s", record.Target, record.Case, record.Detail().Reason)
+		}
+	}
+	var found []string
+	for _, f := range run.Manifest.Findings {
+		if f.Case != "" || f.Target != "" {
+			found = append(found, strings.Join(strings.Fields(f.Case+" "+f.Code+" "+f.Target), " "))
+		}
+	}
+	want := []string{
+		"datatype_not_kept oxigraph", "datatype_not_kept oxigraph-disk", "describe descriptions_differ", "size datatype_differs", "type answers_differ",
+	}
+	if slices.Sort(found); !slices.Equal(slices.Compact(found), want) {
+		t.Errorf("the findings are %v", run.Manifest.Findings)
 	}
 }
 

@@ -117,7 +117,7 @@ func (r *Reference) rowCount() int {
 // Check returns nil if got is the same answer, and else the first difference.
 func (r *Reference) Check(got Answer) error {
 	if len(got.Rows) != r.rowCount() {
-		return fmt.Errorf("%d rows, expected %d", len(got.Rows), r.rowCount())
+		return fmt.Errorf("%d rows, expected %d%s", len(got.Rows), r.rowCount(), r.unmatched(got))
 	}
 	rows, err := r.align(got)
 	if err != nil {
@@ -138,6 +138,28 @@ func (r *Reference) Check(got Answer) error {
 		}
 	}
 	return nil
+}
+
+// unmatched shows a row that the longer of the two answers has more often than the other, if their columns allow.
+func (r *Reference) unmatched(got Answer) string {
+	rows, err := r.align(got)
+	if err != nil {
+		return ""
+	}
+	longer, shorter, lead := sorted(r.Rows[:r.rowCount()]), sorted(rows), "it lacks"
+	if len(shorter) > len(longer) {
+		longer, shorter, lead = shorter, longer, "it also has"
+	}
+	for _, row := range longer {
+		for len(shorter) > 0 && compareRows(shorter[0], row) < 0 {
+			shorter = shorter[1:]
+		}
+		if len(shorter) == 0 || compareRows(shorter[0], row) > 0 {
+			return fmt.Sprintf("; %s %v", lead, row)
+		}
+		shorter = shorter[1:]
+	}
+	return ""
 }
 
 // align puts got's columns in the reference's order. Engines disagree on
@@ -266,14 +288,17 @@ func (r *Reference) Digest() string {
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
 
+// A TypeDifference is a column whose numbers are the same in two answers, but not their XML Schema types.
+type TypeDifference struct{ Column, Got, Reference string }
+
 // TypeDifferences lists the columns in which got's numbers have a type that the reference's never have.
-func (r *Reference) TypeDifferences(got Answer) []string {
-	var differences []string
+func (r *Reference) TypeDifferences(got Answer) []TypeDifference {
+	var differences []TypeDifference
 	for i, name := range r.Columns {
 		want := r.numberTypes(i)
 		for _, found := range got.numberTypes(slices.Index(got.Columns, name)) {
 			if len(want) > 0 && !slices.Contains(want, found) {
-				differences = append(differences, fmt.Sprintf("?%s is xsd:%s rather than xsd:%s", name, found, want[0]))
+				differences = append(differences, TypeDifference{name, found, want[0]})
 			}
 		}
 	}

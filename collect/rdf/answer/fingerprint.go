@@ -17,7 +17,9 @@ type Fingerprint struct {
 	// Triples counts those that differ by value. Statements counts repeats too.
 	// An engine that tells 1 from 01 holds a number between the two.
 	Triples, Statements int
-	sum                 uint64
+	// DerivedType is one of the graph's types that derive from xsd:integer, such as int, if it has any.
+	DerivedType string
+	sum         uint64
 }
 
 // ReadFingerprint reads Turtle or N-Triples, keeping 16 bytes for each triple.
@@ -25,8 +27,13 @@ func ReadFingerprint(r io.Reader) (Fingerprint, error) {
 	type hashes struct{ labelled, bare uint64 }
 	var all []hashes
 	var key []byte
+	var derivedType string
 	err := turtle.Parse(r, func(triple turtle.Triple) {
-		key = RowOf(triple[:]).appendKey(key[:0])
+		row := RowOf(triple[:])
+		if kind := row[2].numberType; kind != "integer" && isWhole(kind) {
+			derivedType = kind
+		}
+		key = row.appendKey(key[:0])
 		bare := hashKey(key)
 		labelled := bare
 		if withLabels := appendLabels(key, triple); len(withLabels) > len(key) {
@@ -34,7 +41,7 @@ func ReadFingerprint(r io.Reader) (Fingerprint, error) {
 		}
 		all = append(all, hashes{labelled, bare})
 	})
-	fingerprint := Fingerprint{Statements: len(all)}
+	fingerprint := Fingerprint{Statements: len(all), DerivedType: derivedType}
 	slices.SortFunc(all, func(a, b hashes) int { return cmp.Compare(a.labelled, b.labelled) })
 	for _, triple := range slices.Compact(all) {
 		fingerprint.Triples++

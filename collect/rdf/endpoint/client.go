@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -137,10 +138,15 @@ func (c *client) refusal(reply response) error {
 		return fmt.Errorf("%s refused the login: check the user and the password", reply.Request.URL.Path)
 	case reply.StatusCode == http.StatusNotImplemented:
 		return measure.Unsupported("%w", err)
-	case strings.Contains(lower, "outofmemory") || strings.Contains(lower, "out of memory"):
+	case saysOutOfMemory(reply.body):
 		return measure.OutOfMemory("%w", err)
 	case reply.StatusCode == http.StatusGatewayTimeout || reply.StatusCode == http.StatusRequestTimeout || strings.Contains(lower, "timed out"):
 		return &measure.Failure{Status: schemas.StatusTimeout, Err: err}
 	}
 	return err
+}
+
+// saysOutOfMemory reads the whole reply, since QLever may quote the query before it gives the cause.
+func saysOutOfMemory(body []byte) bool {
+	return regexp.MustCompile(`(?i)out ?of ?memory|tried to allocate`).Match(body)
 }

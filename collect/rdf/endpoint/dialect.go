@@ -26,6 +26,8 @@ type Dialect struct {
 	Name string `toml:"-"`
 	// Recognise is a pattern for the Server header, the names of the other headers and the URL's path, in that order.
 	Recognise string `toml:"recognise"`
+	// RecogniseReply is text that only this server's reply to a SELECT holds.
+	RecogniseReply string `toml:"recognise_reply"`
 	// Update and Store are relative to the query URL, in which {name} is the last segment. Empty means that URL.
 	Update string `toml:"update"`
 	Store  string `toml:"store"`
@@ -62,11 +64,13 @@ func findDialect(name string) (Dialect, error) {
 	return all[name], cmp.Or(err, suggest.Check("dialect", name, slices.Sorted(maps.Keys(all))))
 }
 
-func recogniseDialect(evidence string) (Dialect, error) {
+func recogniseDialect(evidence, reply string) (Dialect, error) {
 	all, err := dialects()
 	for _, name := range slices.Sorted(maps.Keys(all)) {
-		if pattern := all[name].Recognise; pattern != "" && regexp.MustCompile(pattern).MatchString(evidence) {
-			return all[name], nil
+		d := all[name]
+		named := d.Recognise != "" && regexp.MustCompile(d.Recognise).MatchString(evidence)
+		if named || d.RecogniseReply != "" && strings.Contains(reply, d.RecogniseReply) {
+			return d, nil
 		}
 	}
 	return all[Standard], err

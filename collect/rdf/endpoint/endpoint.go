@@ -71,7 +71,8 @@ func (e *Endpoint) recognise(ctx context.Context) error {
 		return fmt.Errorf("no SPARQL endpoint answered: %w", err)
 	}
 	if e.address.dialect.Name == "" {
-		e.address.dialect, err = recogniseDialect(fmt.Sprint(reply.Header["Server"], slices.Collect(maps.Keys(reply.Header)), e.address.query.Path))
+		evidence := fmt.Sprint(reply.Header["Server"], slices.Collect(maps.Keys(reply.Header)), e.address.query.Path)
+		e.address.dialect, err = recogniseDialect(evidence, string(reply.body))
 	}
 	product := regexp.MustCompile(`(?i)` + e.address.dialect.Name + `[/ (]+(\d[\w.-]*)`)
 	if match := product.FindStringSubmatch(reply.Header.Get("Server")); match != nil {

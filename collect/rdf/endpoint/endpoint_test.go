@@ -26,8 +26,10 @@ type mockServer struct {
 	admit func(http.ResponseWriter, *http.Request) bool
 	// oneGraph makes it ignore the names of graphs, and readOnly accept updates without applying them.
 	oneGraph, readOnly bool
-	filled             bool
-	log                []string
+	// member is added to every result.
+	member string
+	filled bool
+	log    []string
 }
 
 func (m *mockServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -42,7 +44,7 @@ func (m *mockServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if m.filled && (m.oneGraph || r.PostForm.Get("default-graph-uri") == ourGraph) {
 		rows = `{"o":{"type":"literal","value":"probe"}}`
 	}
-	fmt.Fprintf(w, `{"head":{"vars":["o"]},"results":{"bindings":[%s]}}`, rows)
+	fmt.Fprintf(w, `{"head":{"vars":["o"]},"results":{"bindings":[%s]}%s}`, rows, m.member)
 }
 
 // connect fills HOST in the target.
@@ -161,5 +163,25 @@ func TestARepliedPartIsNotAnAnswer(t *testing.T) {
 		if _, err := result(t.Context()); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
+	}
+}
+
+// The replies are in the form that QLever's source gives them; it has not been run.
+func TestQLeverIsKnownByItsResultsAndItsLackOfMemory(t *testing.T) {
+	server := &mockServer{member: `,"meta":{"query-time-ms":0,"result-size-total":0}`}
+	server.admit = func(w http.ResponseWriter, r *http.Request) bool {
+		counting := strings.Contains(r.PostForm.Get("query"), "COUNT")
+		if counting {
+			http.Error(w, `{"exception":"Tried to allocate 2 GB, but only 1 GB were available","status":"ERROR"}`, http.StatusInternalServerError)
+		}
+		return !counting
+	}
+	e, err := server.connect(t, "http://HOST/")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, err = e.Query(t.Context(), sparql.Count())
+	if e.Dialect().Name != "qlever" || !server.saw("cmd:[clear-cache]") || !measure.HasCause(err, schemas.CauseOutOfMemory) {
+		t.Errorf("as %s it gave %v after %q", e.Dialect().Name, err, server.log)
 	}
 }

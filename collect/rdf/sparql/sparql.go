@@ -36,6 +36,8 @@ const (
 type Query struct {
 	Form Form
 	Text string
+	// Describes marks a DESCRIBE, whose result the standard leaves to each engine.
+	Describes bool
 	// Confinable marks an update of ours, which a WITH before its DELETE keeps to one graph.
 	Confinable bool
 }
@@ -76,7 +78,8 @@ func Parse(text string) (Query, answer.Order, error) {
 	case "ASK":
 		query.Form = Ask
 	case "CONSTRUCT", "DESCRIBE":
-		if query.Form = Construct; (order.Limit > 0 || order.Offset) && !p.orderBy.MatchString(outline) {
+		query.Form, query.Describes = Construct, keyword == "DESCRIBE"
+		if (order.Limit > 0 || order.Offset) && !p.orderBy.MatchString(outline) {
 			return query, order, errors.New("each engine may keep other triples under this LIMIT or OFFSET, so none could be checked: add an ORDER BY")
 		}
 	case "INSERT", "DELETE", "WITH", "CLEAR", "DROP", "CREATE", "LOAD", "COPY", "MOVE", "ADD":

@@ -45,12 +45,22 @@ type Manifest struct {
 	Views       []View       `json:"views,omitempty"`
 	Leaderboard *Leaderboard `json:"leaderboard,omitzero"`
 	References  []Reference  `json:"references,omitempty"`
+	// Check is present on a run of benchpub check, whose targets are a base commit and the run's own.
+	Check *Check `json:"check,omitzero"`
 	// Judging holds the budgets that the run was collected under.
 	Judging Judging `json:"judging,omitzero"`
 	// Progress is present until the run has finished.
 	Progress *Progress `json:"progress,omitzero"`
 	// Records counts the lines of a finished run, so that a file cut at a line's end is noticed.
 	Records int `json:"records,omitzero"`
+}
+
+// Check says how two versions of a project were measured against each other.
+type Check struct {
+	// Harness is "command" for a command of the user's.
+	Harness string `json:"harness"`
+	// Reproduce is a shell line that repeats the check from the root of the checkout. Private words in it are withheld.
+	Reproduce string `json:"reproduce"`
 }
 
 // RunStatus says how far a run got.

@@ -101,7 +101,7 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 	if err != nil {
 		return err
 	}
-	defer func() { _ = workspace.Close() }()
+	defer workspace.Close()
 	base, head, err := checkOutSides(ctx, workspace, f.base)
 	if err != nil {
 		return err
@@ -115,6 +115,20 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 		return err
 	}
 	return a.reportVerdict(analysis, &f.verdict)
+}
+
+// verdictArguments are those of the flags that the same verdict depends on.
+func (f *checkFlags) verdictArguments() (args []string) {
+	given := f.verdict.given
+	for _, flag := range [][2]string{
+		{"--budget", optionalNumber{value: &given.BudgetPct}.String()}, {"--thresholds", f.verdict.thresholds},
+		{"--budget-profile", given.BudgetProfile}, {"--gated-metric", given.GatedMetric},
+	} {
+		if flag[1] != "" {
+			args = append(args, flag[:]...)
+		}
+	}
+	return args
 }
 
 // checkOutSides copies the merge base with ref, or with the main branch, and the working tree.
@@ -137,7 +151,11 @@ func checkOutSides(ctx context.Context, workspace *check.Workspace, ref string) 
 
 func (a *app) measureSides(ctx context.Context, workspace *check.Workspace, base, head *check.Side, f *checkFlags) (*store.Run, error) {
 	plan := func(ctx context.Context, _ measure.Request, _ []string) (*measure.Plan, error) {
-		return workspace.Plan(ctx, base, head, f.selection)
+		plan, err := workspace.Plan(ctx, base, head, f.selection)
+		if err == nil {
+			plan.Manifest.Check = workspace.Describe(base, plan.Manifest.Cases, f.verdictArguments())
+		}
+		return plan, err
 	}
 	run, err := a.collect(ctx, suite{plan: plan}, nil, nil, f.rounds)
 	if err != nil {

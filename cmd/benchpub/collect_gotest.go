@@ -64,8 +64,12 @@ func planGotest(ctx context.Context, options check.Options, ref string) (plan *m
 		plan, err = workspace.Plan(ctx, base, head, check.Selection{Identical: true})
 	}
 	if err != nil {
-		return nil, errors.Join(err, workspace.Close())
+		workspace.Close()
+		return nil, err
 	}
-	plan.Close = workspace.Close
+	plan.Close = func() error {
+		workspace.Close()
+		return nil
+	}
 	return plan, nil
 }

@@ -54,9 +54,10 @@ type Options struct {
 
 // A Workspace is a temporary folder of sides. The user's checkout is only read.
 type Workspace struct {
-	options Options
-	harness *Harness
-	filter  *regexp.Regexp
+	// options are the given ones with their defaults filled in.
+	given, options Options
+	harness        *Harness
+	filter         *regexp.Regexp
 	// A round gives each benchmark roundTime, or roundCount iterations where that is set.
 	roundTime  time.Duration
 	roundCount int
@@ -66,9 +67,10 @@ type Workspace struct {
 	// listed are the working tree's files, and ignored what git leaves out of it; a folder ends in a slash.
 	listed, ignored []string
 
-	temp  string
-	group *process.Group
-	sides []*Side
+	temp       string
+	removeTemp func()
+	group      *process.Group
+	sides      []*Side
 	// buildCache is the build folder of the side that was built last.
 	buildCache string
 }
@@ -105,6 +107,7 @@ func OpenInPlace(options Options) (*Workspace, *Side, error) {
 }
 
 func (w *Workspace) start() (err error) {
+	w.given = w.options
 	w.options.CPU = cmp.Or(w.options.CPU, runtime.GOMAXPROCS(0))
 	w.options.Log = cmp.Or(w.options.Log, io.Discard)
 	if w.harness, err = w.chooseHarness(); err != nil {
@@ -113,20 +116,23 @@ func (w *Workspace) start() (err error) {
 	if err := w.readOptions(); err != nil {
 		return err
 	}
+	w.removeTemp = func() {}
 	if w.group, err = process.NewGroup(); err != nil {
 		return err
 	}
 	if err := w.makeTemp(); err != nil {
-		return errors.Join(err, w.Close())
+		w.Close()
+		return err
 	}
 	return nil
 }
 
 func (w *Workspace) makeTemp() error {
-	temp, err := os.MkdirTemp("", "benchpub-check-")
+	temp, remove, err := process.TempDir("benchpub-check-")
 	if err != nil {
 		return err
 	}
+	w.removeTemp = remove
 	// Tools report real paths, and on macOS the temporary folder is behind a link.
 	if w.temp, err = filepath.EvalSymlinks(temp); err != nil {
 		return err
@@ -172,9 +178,9 @@ func (w *Workspace) readOptions() (err error) {
 func (w *Workspace) Harness() *Harness { return w.harness }
 
 // Close ends whatever the sides left running, and removes them.
-func (w *Workspace) Close() error {
+func (w *Workspace) Close() {
 	w.group.Close()
-	return os.RemoveAll(w.temp)
+	w.removeTemp()
 }
 
 func (w *Workspace) say(format string, args ...any) { fmt.Fprintf(w.options.Log, format+"\n", args...) }

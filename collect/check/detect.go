@@ -68,9 +68,14 @@ func (w *Workspace) chooseHarness() (*Harness, error) {
 	return nil, fmt.Errorf("this project has benchmarks for %s: check each in turn, as with --harness %s", strings.Join(names, " and "), names[0])
 }
 
+// isShellLine reports whether a command is one quoted line, rather than a program's name that has a space.
+func isShellLine(command []string) bool {
+	return len(command) == 1 && strings.ContainsAny(command[0], " \t\n") && !exists(command[0])
+}
+
 // commandHarness runs the user's command, which measures all its benchmarks every time.
 func commandHarness(command []string) *Harness {
-	if len(command) == 1 && strings.ContainsAny(command[0], " \t\n") {
+	if isShellLine(command) {
 		command = inShell(command[0])
 	}
 	return &Harness{

@@ -64,6 +64,12 @@ func (s *Side) getenv(name string) string {
 	return ""
 }
 
+// prepended sets a search path of the side to begin with these folders.
+func (s *Side) prepended(name string, folders ...string) string {
+	all := distinct(slices.Concat(folders, filepath.SplitList(s.getenv(name))))
+	return name + "=" + strings.Join(all, string(filepath.ListSeparator))
+}
+
 // lookPath finds a program on the side's PATH, which may differ from ours.
 func (s *Side) lookPath(dir, name string) (string, error) {
 	if filepath.IsAbs(name) {

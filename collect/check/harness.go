@@ -13,7 +13,7 @@ import (
 	"benchpub/internal/suggest"
 )
 
-//go:embed harnesses/*.toml drivers/*/*.py
+//go:embed harnesses/*.toml drivers/*/*.py drivers/*/*.?js
 var embedded embed.FS
 
 // drivers are the scripts that harnesses' commands name as {drivers}/FILE.

@@ -126,9 +126,14 @@ func (s *Side) prepare(j job) (variables, error) {
 	seconds := func(share float64) []string {
 		return []string{strconv.FormatFloat(w.roundTime.Seconds()*share, 'f', -1, 64)}
 	}
+	var sources []string
+	for _, file := range j.program.sources {
+		sources = append(sources, filepath.Join(s.Root, file))
+	}
 	return s.variables(variables{
+		"sources": sources,
 		"program": j.program.command, "pattern": {j.pattern}, "count": {strconv.Itoa(count)},
-		"seconds": seconds(1), "seconds/4": seconds(0.25), "milliseconds": {strconv.FormatInt(max(w.roundTime.Milliseconds(), 1), 10)},
+		"seconds": seconds(1), "seconds/4": seconds(0.25), "milliseconds/5": {strconv.FormatInt(max(w.roundTime.Milliseconds()/5, 1), 10)},
 		"out": {s.scratch("out")}, "request": {s.scratch("request.json")},
 	}), err
 }

@@ -34,13 +34,29 @@ func (s *Side) list(ctx context.Context, p *program) (*listing, error) {
 	case list.Nested:
 		found, err = s.listNested(ctx, p)
 	default:
-		found.names, err = s.listNames(ctx, p, s.workspace.filter)
+		found.names, err = s.listPrepared(ctx, p)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p.listing = &found
 	return p.listing, nil
+}
+
+// listPrepared lists a program's benchmarks, after the harness's further build step if they do not load without it.
+func (s *Side) listPrepared(ctx context.Context, p *program) ([]string, error) {
+	w := s.workspace
+	names, err := s.listNames(ctx, p, w.filter)
+	if _, broken := errors.AsType[*BuildError](err); !broken || w.harness.List.Prepare == nil || w.options.Build != "" {
+		return names, err
+	}
+	w.say("the benchmarks of %s do not load, so trying %s", s, strings.Join(w.harness.List.Prepare, " "))
+	for _, dir := range distinct([]string{s.Root, p.dir}) {
+		if _, buildErr := s.capture(ctx, dir, w.harness.List.Prepare); buildErr == nil {
+			return s.listNames(ctx, p, w.filter)
+		}
+	}
+	return nil, err
 }
 
 // listNames asks the program, which runs no benchmark for that.

@@ -64,7 +64,10 @@ type project struct {
 type tool func(ctx context.Context, s *Side, p project) ([]*program, error)
 
 func tools() map[string]tool {
-	return map[string]tool{"command": buildCommand, "go": buildGo}
+	return map[string]tool{
+		"command": buildCommand, "go": buildGo, "python": buildPython, "cargo": buildCargo,
+		"node": buildNode, "jvm": buildJVM, "cmake": buildCMake,
+	}
 }
 
 // Checkout returns the side of a commit, or of the working tree with its uncommitted changes if ref is empty.
@@ -144,15 +147,15 @@ func (s *Side) Build(ctx context.Context) error {
 
 func (s *Side) build(ctx context.Context) error {
 	w := s.workspace
+	s.programs, s.verified = nil, map[string]bool{}
 	if w.top != "" {
-		if err := s.addRepository(ctx); err != nil {
+		if err := cmp.Or(s.addRepository(ctx), s.isolateRuntimes(ctx)); err != nil {
 			return err
 		}
 	}
 	if err := s.runUserBuild(ctx); err != nil {
 		return err
 	}
-	s.programs, s.verified = nil, map[string]bool{}
 	for _, p := range s.projects() {
 		programs, err := tools()[w.harness.Build.Tool](ctx, s, p)
 		if err != nil {
@@ -161,6 +164,23 @@ func (s *Side) build(ctx context.Context) error {
 		s.programs = append(s.programs, programs...)
 	}
 	s.version = s.toolchainVersion(ctx)
+	return nil
+}
+
+// isolateRuntimes keeps the tools that share state between checkouts to the side's code. A command may use any of them.
+func (s *Side) isolateRuntimes(ctx context.Context) error {
+	switch s.workspace.harness.Build.Tool {
+	case "python":
+		return s.isolatePython()
+	case "node":
+		return s.isolateNode(ctx)
+	case "command":
+		if exists(filepath.Join(s.Root, "Cargo.toml")) || os.Getenv("CARGO_TARGET_DIR") != "" {
+			target := filepath.Join(s.Root, "target")
+			s.env = append(s.env, "CARGO_TARGET_DIR="+target, "CARGO_BUILD_BUILD_DIR="+target)
+		}
+		return cmp.Or(s.isolatePython(), s.isolateNode(ctx))
+	}
 	return nil
 }
 

@@ -96,8 +96,12 @@ func (ReasonCode) Enum() []string {
 type Analysis struct {
 	SchemaVersion int     `json:"schema_version"`
 	Verdict       Verdict `json:"verdict"`
-	// Headline says the verdict and its main reason in one sentence.
+	// Headline says the verdict and then, after a colon, why, in a sentence or two.
 	Headline string `json:"headline"`
+	// Key is the candidate's job, where it has one.
+	Key string `json:"key,omitempty"`
+	// Reproduce is a shell line that measures both sides again.
+	Reproduce string `json:"reproduce,omitempty"`
 	// Slug names the comparison in a link. It depends only on the sides' labels.
 	Slug      string `json:"slug"`
 	Baseline  Side   `json:"baseline"`

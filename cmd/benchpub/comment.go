@@ -44,8 +44,9 @@ is reported, and is not a failure.`,
 			if err != nil {
 				return err
 			}
+			f.thread.Key = cmp.Or(f.thread.Key, analysis.Key, "default")
 			job := github.Job{Getenv: os.Getenv, Log: a.stdout}
-			if err := job.Report(analysis, f.reportURL); err != nil || f.summaryOnly {
+			if err := job.Report(analysis, f.thread.Key, f.reportURL); err != nil || f.summaryOnly {
 				return err
 			}
 			return a.comment(cmd.Context(), job, analysis, f)
@@ -54,7 +55,7 @@ is reported, and is not a failure.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.thread.Repository, "repository", "", "the repository, as `OWNER/NAME` (default: GITHUB_REPOSITORY)")
 	flags.IntVar(&f.thread.PullRequest, "pr", 0, "the pull request's `number` (default: the job's)")
-	flags.StringVar(&f.thread.Key, "key", "default", "a `name` that gives this report a comment of its own")
+	flags.StringVar(&f.thread.Key, "key", "", "a `name` that gives this report a comment of its own (default: the run's key)")
 	flags.StringVar(&f.thread.Author, "author", "", "the token's `login`, needed only for a GitHub App's, such as my-app[bot]")
 	flags.StringVar(&f.reportURL, "report-url", "", "the `address` of the full report (default: the job's summary)")
 	flags.StringVar(&f.api, "api-url", "", "the API's `address`, for GitHub Enterprise (default: GITHUB_API_URL, else GitHub's)")
@@ -115,7 +116,7 @@ func (a *app) comment(ctx context.Context, job github.Job, analysis *schemas.Ana
 	if thread.PullRequest = cmp.Or(thread.PullRequest, checkout.Describe(".", os.Getenv).PullRequest); thread.PullRequest < 1 {
 		return errors.New("this is not a pull request's job: name one with --pr, or use --summary-only")
 	}
-	options := markdown.Options{MaxBytes: markdown.MaxBytes - len(thread.Marker()), ReportURL: cmp.Or(f.reportURL, job.RunURL())}
+	options := markdown.Options{MaxBytes: markdown.MaxBytes - len(thread.Marker()), ReportURL: cmp.Or(f.reportURL, job.RunURL()), Key: thread.Key}
 	comment, err := client.Upsert(ctx, thread, markdown.Comparison(analysis, options))
 	if github.IsForbidden(err) {
 		message := "the token is read-only, as on a pull request from a fork or without pull-requests: write, so the report is in the job summary alone"

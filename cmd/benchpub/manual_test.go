@@ -86,6 +86,9 @@ func exampleFault(root *cobra.Command, words []string) string {
 	}
 	cmd.InitDefaultHelpFlag()
 	for _, word := range rest {
+		if strings.Trim(word, "[") == "--" { // the rest is the user's command
+			break
+		}
 		name, isFlag := strings.CutPrefix(strings.Trim(word, "[]"), "--")
 		if name, _, _ = strings.Cut(name, "="); isFlag && name != "" && cmd.Flag(name) == nil {
 			return "no flag --" + name

@@ -42,7 +42,7 @@ func (f *verdictFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.cells, "cells", "", "also write the whole analysis as JSON to this `file`")
 	flags.StringVar(&f.machine, "machine", "", "take the noise only from stored runs of the machine with this `name`")
 	keyFlag(cmd, &f.key)
-	flags.BoolVar(&f.all, "all", false, "in text, list every cell, context included")
+	flags.BoolVar(&f.all, "all", false, "in text, list every result, and not only those that changed")
 	f.published.add(cmd)
 }
 

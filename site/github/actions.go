@@ -11,6 +11,7 @@ import (
 	"benchpub/site/markdown"
 	"benchpub/site/text"
 	"benchpub/site/wording"
+	"benchpub/transform/compare"
 )
 
 // Head is the code that an earlier workflow ran on.
@@ -45,19 +46,18 @@ const (
 )
 
 // Report writes an analysis as the job's summary, annotations and step outputs.
-func (j Job) Report(a *schemas.Analysis, reportURL string) error {
+func (j Job) Report(a *schemas.Analysis, key, reportURL string) error {
 	failing := a.WorstFirst(func(c *schemas.Cell) bool { return c.Effect == schemas.VerdictRegressed })
+	names := compare.NamesOf(a)
 	for _, c := range failing[:min(len(failing), mostAnnotations)] {
-		title := wording.Join(" ", c.Case, c.Params.String(), c.Metric, wording.Verdict(c.Verdict))
-		change := fmt.Sprintf("%s → %s (%s)", wording.Value(c.Baseline, c.Unit), wording.Value(c.Candidate, c.Unit), wording.Change(c))
-		j.Annotate("error", title, wording.Join(": ", change, c.Reason))
+		j.Annotate("error", wording.Join(" ", names.Of(c), compare.MetricName(c.Metric), wording.Result(c)), names.Sentence(c)+".")
 	}
 	room := summaryBytes - 1
 	if earlier, err := os.Stat(j.Getenv("GITHUB_STEP_SUMMARY")); err == nil {
 		room -= int(earlier.Size())
 	}
 	return errors.Join(
-		j.appendTo("GITHUB_STEP_SUMMARY", markdown.Comparison(a, markdown.Options{MaxBytes: max(room, 1), ReportURL: reportURL})+"\n"),
+		j.appendTo("GITHUB_STEP_SUMMARY", markdown.Comparison(a, markdown.Options{MaxBytes: max(room, 1), ReportURL: reportURL, Key: key})+"\n"),
 		j.Output("verdict", string(a.Verdict)), j.Output("headline", a.Headline), j.Output("regressed", fmt.Sprint(len(failing))),
 	)
 }

@@ -2,11 +2,8 @@ package markdown
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 
-	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
 )
@@ -14,15 +11,13 @@ import (
 // MaxBytes fits a pull request's comment, its description and a check's output.
 const MaxBytes = 65_535
 
-// The most characters of users' text that are shown, and the most rows of the opening tables.
+// The most characters of users' text that are shown, and the most rows above the fold.
 const (
-	nameLength   = 160
-	shortLength  = 60
-	proseLength  = 400
-	queryLength  = 600
-	offenderRows = 20
-	otherRows    = 10
-	listedRules  = 40
+	nameLength  = 160
+	shortLength = 60
+	proseLength = 400
+	queryLength = 600
+	openRows    = 20
 )
 
 // Options fit a comparison to the place where it is posted.
@@ -31,157 +26,137 @@ type Options struct {
 	MaxBytes int
 	// ReportURL is the web address of the full report.
 	ReportURL string
+	// Key names the job in the title, in place of the analysis's own key.
+	Key string
 }
 
 // report is a comparison being fitted into a limit.
 type report struct {
 	*schemas.Analysis
+	table wording.Table
 	// room is the number of bytes still free.
 	room int
-	// dropped names what was left out.
-	dropped []string
+	// cut says that something was left out.
+	cut bool
 }
 
-// Comparison renders an analysis for a pull request, always within the limit:
-// the least important detail is dropped first, and a last line says so. The
-// analysis may be untrusted.
+// Comparison renders an analysis for a pull request: the verdict, the rows that matter, and one fold with the rest.
+// It is always within the limit, for which the least important detail goes first. The analysis may be untrusted.
 func Comparison(a *schemas.Analysis, options Options) string {
-	const lastLine = 400
+	const (
+		foldStart = "<details><summary>All results, and what was compared</summary>\n\n"
+		foldEnd   = "</details>\n"
+		cutNote   = "Some was left out to keep this short. `--format html` and `--cells` hold everything.\n\n"
+	)
 	limit := cmp.Or(options.MaxBytes, MaxBytes)
-	fullReport := reportLink(options.ReportURL)
-	r := &report{Analysis: a, room: limit - lastLine}
-	title := r.fit("the title", r.title())
-	headline := r.fit("the headline", r.headline())
-	fullReport = r.fit("the link", fullReport)
-	var offenders, doubts, gains, means, cases string
-	comparable := a.Verdict != schemas.VerdictNotComparable
-	if comparable {
-		offenders = r.cellTable("Worst offenders", offenderRows, func(c *schemas.Cell) bool { return c.Effect == schemas.VerdictRegressed })
-	}
-	warnings := r.warnings()
-	sides := r.fit("the sides", r.sides())
-	rules := r.thresholds()
-	if comparable {
-		offenders += r.cellTable("Rivals", offenderRows, func(c *schemas.Cell) bool {
-			return !c.Context && (c.Verdict == schemas.CellFaster || c.Verdict == schemas.CellSlower || c.Verdict == schemas.CellTied)
+	r := &report{Analysis: a, table: wording.NewTable(a), room: limit - len(foldStart+foldEnd+cutNote)}
+	text := r.fit(r.opening(cmp.Or(options.Key, a.Key), options.ReportURL))
+	var shown []*schemas.Cell
+	if a.Verdict != schemas.VerdictNotComparable {
+		shown = a.WorstFirst(func(c *schemas.Cell) bool {
+			// A pass says in its one line what improved.
+			return wording.Matters(a, c) && (a.Verdict != schemas.VerdictPass || c.Verdict != schemas.CellImproved)
 		})
-		doubts = r.cellTable("Undecided", otherRows, func(c *schemas.Cell) bool { return c.Effect == schemas.VerdictAdvisory })
-		gains = r.cellTable("Improved", otherRows, func(c *schemas.Cell) bool { return !c.Context && c.Verdict == schemas.CellImproved })
-		means = r.geomeans()
-		cases = r.cases()
+		shown = shown[:min(len(shown), openRows)]
+		text += r.rows(shown)
 	}
-	text := title + headline + fullReport + offenders + warnings + doubts + gains + means + sides + rules + cases
-	if len(r.dropped) > 0 {
-		note := fmt.Sprintf("Left out to keep this report short: %s. `benchpub compare --format html` and `--cells` hold everything.\n", clip(strings.Join(r.dropped, "; "), lastLine-120))
-		if len(text)+len(note) <= limit {
-			text += note
-		}
+	warnings := r.list("", len(a.Warnings), func(i int) string { return "- ⚠️ " + Clip(a.Warnings[i], proseLength) + "\n" })
+	if a.Verdict != schemas.VerdictPass {
+		text, warnings = text+warnings+r.fit(r.reproduce()), ""
+	}
+	fold := warnings + r.fold(shown)
+	if r.cut {
+		fold += cutNote
+	}
+	if whole := text + foldStart + fold + foldEnd; len(whole) <= limit {
+		return whole
 	}
 	return text
 }
 
-// take claims room for some text, if there is enough.
-func (r *report) take(bytes int) bool {
-	if bytes > r.room {
-		return false
-	}
-	r.room -= bytes
-	return true
-}
-
-func (r *report) fit(what, text string) string {
-	if r.take(len(text)) {
-		return text
-	}
-	r.dropped = append(r.dropped, what)
-	return ""
-}
-
-// list returns a heading and as many of count lines as there is room for, up to most.
-func (r *report) list(what, heading string, count, most int, line func(int) string) string {
-	const more = 40
-	if count == 0 || r.fit(what, heading+strings.Repeat(" ", more)) == "" {
+// fit returns text if there is room for it.
+func (r *report) fit(text string) string {
+	if len(text) > r.room {
+		r.cut = true
 		return ""
 	}
-	text, shown := heading, 0
-	for ; shown < min(count, most); shown++ {
-		next := line(shown)
-		if !r.take(len(next)) {
-			r.dropped = append(r.dropped, "some of "+what)
+	r.room -= len(text)
+	return text
+}
+
+// list returns a heading and as many of count lines as there is room for.
+func (r *report) list(heading string, count int, line func(int) string) string {
+	if count == 0 || r.fit(heading+"\n") == "" {
+		return ""
+	}
+	var text strings.Builder
+	for i := range count {
+		next := r.fit(line(i))
+		if next == "" {
 			break
 		}
-		text += next
+		text.WriteString(next)
 	}
-	if shown < count {
-		text += fmt.Sprintf("\n… and %d more.\n", count-shown)
-	}
-	return text + "\n"
+	return heading + text.String() + "\n"
 }
 
-func (r *report) title() string {
-	icon := "⚠️"
-	switch r.Verdict {
-	case schemas.VerdictPass:
-		icon = "🟢"
-	case schemas.VerdictRegressed:
-		icon = "🔴"
-	case schemas.VerdictNotComparable:
-		icon = "⛔"
+var verdictIcons = map[schemas.Verdict]string{schemas.VerdictPass: "🟢", schemas.VerdictRegressed: "🔴", schemas.VerdictNotComparable: "⛔"}
+
+// opening is the title and the headline: one line for a pass.
+func (r *report) opening(key, reportURL string) string {
+	verdict, story, _ := strings.Cut(r.Headline, ": ")
+	title := "Benchmarks"
+	if key != "" && key != "default" {
+		title += " (" + Clip(key, shortLength) + ")"
 	}
-	title := fmt.Sprintf("## %s Benchmarks: %s against %s", icon, Clip(r.Candidate.Label, shortLength), Clip(r.Baseline.Label, shortLength))
-	if r.OtherCPU {
-		title += ", on different CPUs"
+	verdict = cmp.Or(verdict, string(r.Verdict))
+	title += ": " + Clip(strings.ToLower(verdict[:min(1, len(verdict))])+verdict[min(1, len(verdict)):], shortLength)
+	icon, story := cmp.Or(verdictIcons[r.Verdict], "⚠️"), wording.Join(" ", Clip(story, 2*proseLength), link("Full report", reportURL, ""))
+	if r.Verdict == schemas.VerdictPass {
+		return icon + " **" + title + ".** " + story + "\n\n"
 	}
-	return title + "\n\n"
+	return "### " + icon + " " + title + "\n\n" + story + "\n\n"
 }
 
-func (r *report) headline() string {
-	verdict, reason, _ := strings.Cut(r.Headline, ": ")
-	return "**" + Clip(cmp.Or(verdict, string(r.Verdict)), shortLength) + "**: " + Clip(reason, 2*proseLength) + "\n\n"
-}
-
-func reportLink(address string) string {
-	if linked := link("Full report", address, ""); linked != "" {
-		return linked + "\n\n"
+func (r *report) reproduce() string {
+	if r.Reproduce == "" {
+		return ""
 	}
-	return ""
+	return "To measure it on your own machine:\n\n" + Preformatted(clip(r.Reproduce, queryLength)) + "\n\n"
 }
 
 func icon(c *schemas.Cell) string {
 	switch {
 	case c.Effect == schemas.VerdictRegressed:
-		return "🔴"
+		return "🔴 "
 	case c.Effect == schemas.VerdictAdvisory:
-		return "⚠️"
+		return "⚠️ "
 	case c.Verdict == schemas.CellImproved && !c.Context:
-		return "🚀"
-	case c.Verdict == schemas.CellUnchanged && !c.Context:
-		return "🟢"
-	case c.Verdict == schemas.CellSkipped:
-		return "⏭️"
+		return "🚀 "
 	}
-	return "⚪"
+	return ""
 }
 
-func (r *report) header(first ...string) string {
-	titles := append(first, "Baseline", "Candidate", "Δ", fmt.Sprintf("%.4g%% interval", r.ConfidencePct), "Guard", "Verdict")
-	return Row(titles...) + "|" + strings.Repeat(":--|", len(first)) + "--:|--:|--:|--:|--:|:--|\n"
-}
-
-// figures gives the columns that every table of cells ends with.
-func figures(c *schemas.Cell, under func(schemas.Spread) string) []string {
-	change, verdict := Escape(wording.Change(c)), icon(c)+" "+Clip(wording.CellVerdict(c), shortLength)
-	if c.Verdict == schemas.CellRegressed || c.Verdict == schemas.CellImproved {
-		change = "**" + change + "**"
+// rows returns a table of cells.
+func (r *report) rows(cells []*schemas.Cell) string {
+	heading := r.table.Heading()
+	for i := range heading {
+		heading[i] = Clip(heading[i], shortLength)
 	}
-	if under != nil || c.Guard != nil && c.Guard.Floor > 0 {
-		change += small(wording.Difference(c), shortLength)
-	}
-	before, after := Clip(wording.Value(c.Baseline, c.Unit), shortLength), Clip(wording.Value(c.Candidate, c.Unit), shortLength)
-	if under != nil {
-		before, after = before+under(c.BaselineSpread), after+under(c.CandidateSpread)
-	}
-	return []string{before, after, change, Escape(wording.Interval(c)), Clip(wording.Guard(c), nameLength), verdict + small(c.Reason, proseLength)}
+	return r.list(Row(heading...)+"|:--|:--|--:|--:|--:|--:|--:|:--|\n", len(cells), func(i int) string {
+		c := cells[i]
+		columns := r.table.Row(c)
+		for j := range columns {
+			columns[j] = Clip(columns[j], nameLength)
+		}
+		result := &columns[len(columns)-1]
+		*result = icon(c) + *result
+		// What would decide a cell is worth its space only where somebody has to look.
+		if c.Effect != "" || c.Verdict != schemas.CellInconclusive {
+			*result += small(c.Reason, proseLength)
+		}
+		return Row(columns...)
+	})
 }
 
 // small returns a second, smaller line for a table's cell.
@@ -190,55 +165,4 @@ func small(text string, characters int) string {
 		return ""
 	}
 	return "<br><sub>" + Clip(text, characters) + "</sub>"
-}
-
-func (r *report) target(c *schemas.Cell) string {
-	return wording.Target(r.Analysis, cmp.Or(c.CandidateTarget, c.BaselineTarget))
-}
-
-func (r *report) cellTable(title string, most int, keep func(*schemas.Cell) bool) string {
-	cells := r.WorstFirst(keep)
-	heading := "### " + title + "\n\n" + r.header("Case", "Metric")
-	return r.list("the table \""+title+"\"", heading, len(cells), most, func(i int) string {
-		c := cells[i]
-		name := Clip(wording.Join(": ", r.target(c), c.Case), nameLength) + small(c.Params.String(), nameLength)
-		return Row(append([]string{name, Clip(c.Metric, shortLength)}, figures(c, nil)...)...)
-	})
-}
-
-func (r *report) warnings() string {
-	return r.list("the warnings", "### Warnings\n\n", len(r.Warnings), offenderRows, func(i int) string {
-		return "- " + Clip(r.Warnings[i], proseLength) + "\n"
-	})
-}
-
-func (r *report) geomeans() string {
-	heading := "### Geometric means\n\n| Metric | Cells | Baseline | Candidate | Δ |\n|:--|--:|--:|--:|--:|\n"
-	return r.list("the geometric means", heading, len(r.Geomeans), offenderRows, func(i int) string {
-		m := r.Geomeans[i]
-		return Row(Clip(wording.Join(": ", wording.Target(r.Analysis, m.CandidateTarget), m.Metric), nameLength), fmt.Sprint(m.Cells),
-			Clip(units.Format(m.Baseline, m.Unit), shortLength), Clip(units.Format(m.Candidate, m.Unit), shortLength), units.FormatChange(m.DeltaPct))
-	})
-}
-
-func (r *report) sides() string {
-	line := func(title, text string) string {
-		if text == "" {
-			return ""
-		}
-		return "- **" + title + ":** " + Clip(text, proseLength) + "\n"
-	}
-	side := func(s *schemas.Side) string {
-		return wording.Join(" · ", slices.Insert(wording.Side(s), 0, s.Label)...)
-	}
-	return "### What was compared\n\n" + line("Baseline", side(&r.Baseline)) + line("Candidate", side(&r.Candidate)) +
-		line("Gated cells", wording.Counts(r.Counts)) + line("Gate", wording.Gate(r.Analysis)) + line("Compute time", wording.Elapsed(r.Analysis)) + "\n"
-}
-
-func (r *report) thresholds() string {
-	heading := "**Thresholds.** A cell regresses when it is worse by more than its guard, and noise cannot explain that.\n\n"
-	return r.list("the thresholds", heading, len(r.Gate.Thresholds), listedRules, func(i int) string {
-		t := r.Gate.Thresholds[i]
-		return "- " + Clip(t.Scope, nameLength) + ": " + Clip(wording.Threshold(t), nameLength) + "\n"
-	})
 }

@@ -67,12 +67,35 @@ func TestComparisonFitsAndKeepsTheWorst(t *testing.T) {
 		if len(text) > MaxBytes || limit > 0 && len(text) > limit || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
 			t.Errorf("limit %d: %d bytes, or a section is left open", limit, len(text))
 		}
-		if !strings.Contains(text, "| case2999 |") || !strings.Contains(text, "Left out") || strings.Contains(text, "<b>case0</b>") {
+		if !strings.Contains(text, "| case2999 |") || !strings.Contains(text, "left out") || strings.Contains(text, "| case0 |") {
 			t.Errorf("limit %d: the wrong things were kept:\n%.3000s", limit, text)
 		}
 	}
-	if text := Comparison(slowEveryTenth(t, 30), Options{}); strings.Contains(text, "Left out") || strings.Count(text, "<b>case") != 30 {
+	if text := Comparison(slowEveryTenth(t, 30), Options{}); strings.Contains(text, "left out") || strings.Count(text, "\n| case") != 30 {
 		t.Errorf("a small report is not whole:\n%s", text)
+	}
+}
+
+func TestAPassIsOneLineAndOneFold(t *testing.T) {
+	a := slowEveryTenth(t, 9)
+	a.Key, a.Warnings = "linux", []string{"the machine was busy"}
+	open, folded, _ := strings.Cut(Comparison(a, Options{}), "<details>")
+	line := regexp.MustCompile(`^🟢 \*\*Benchmarks \(linux\): pass\.\*\* No regression in 9 benchmarks\. A slowdown of 1\d% would have been found\.\n\n$`)
+	if !line.MatchString(open) || strings.Contains(folded, "<details>") || !strings.Contains(folded, "busy") || len(folded) > 1500 {
+		t.Errorf("%s<details>%s", open, folded)
+	}
+}
+
+func TestAFailureShowsOnlyWhatMatters(t *testing.T) {
+	a := slowEveryTenth(t, 14)
+	a.Reproduce = "benchpub check --base 1a2b3c"
+	open, folded, _ := strings.Cut(Comparison(a, Options{Key: "linux"}), "<details>")
+	start := regexp.MustCompile(`^### 🔴 Benchmarks \(linux\): regressed\n\ncase9 is 1\d\d% slower \(.+ → .+\)\. The other 13 benchmarks did not change\.\n`)
+	if !start.MatchString(open) || strings.Count(open, "\n| case") != 1 || !strings.Contains(open, a.Reproduce) {
+		t.Error(open)
+	}
+	if word := regexp.MustCompile(`(?i)\b(cells?|guard|advisory|inconclusive|divergence|context)\b`).FindString(open + folded); word != "" {
+		t.Errorf("%q needs the manual:\n%s%s", word, open, folded)
 	}
 }
 
@@ -85,7 +108,7 @@ func TestAnUntrustedAnalysisStaysText(t *testing.T) {
 	context := cell
 	context.Context = true
 	text := Comparison(&schemas.Analysis{
-		Verdict: schemas.Verdict(evil), Headline: evil, Baseline: side, Candidate: side, Warnings: []string{evil}, Cells: []schemas.Cell{cell, context},
+		Verdict: schemas.Verdict(evil), Headline: evil, Key: evil, Reproduce: evil, Baseline: side, Candidate: side, Warnings: []string{evil}, Cells: []schemas.Cell{cell, context},
 		Gate:     schemas.Gate{BudgetProfile: evil, Thresholds: []schemas.Threshold{{Scope: evil, Min: evil}}},
 		Geomeans: []schemas.Geomean{{Metric: evil, Unit: evil}}, Cases: []schemas.CaseNote{{Case: evil, Tier: evil, Query: evil}},
 	}, Options{ReportURL: "javascript:alert(1)"})

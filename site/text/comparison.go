@@ -3,7 +3,6 @@ package text
 
 import (
 	"bufio"
-	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -16,8 +15,8 @@ import (
 	"benchpub/site/wording"
 )
 
-// mostQuietRows is the most unchanged or undecided cells that are listed unasked.
-const mostQuietRows = 200
+// screenRows is the most rows after which the first line is still in view.
+const screenRows = 20
 
 // Options choose what a comparison shows.
 type Options struct {
@@ -27,18 +26,25 @@ type Options struct {
 	OmitWarnings bool
 }
 
-// Comparison writes an analysis, with its verdict last, where a terminal leaves it in view.
+// Comparison writes an analysis: its verdict, the rows that matter, and how to see it again.
 func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	out := bufio.NewWriter(w)
+	fmt.Fprintln(out, Printable(a.Headline))
 	if a.OtherCPU {
 		fmt.Fprintln(out, wording.OtherCPU(a))
 	}
-	fmt.Fprintln(out, Printable("baseline:  "+wording.Join(" · ", append([]string{a.Baseline.Label}, wording.Side(&a.Baseline)...)...)))
-	fmt.Fprintln(out, Printable("candidate: "+wording.Join(" · ", append([]string{a.Candidate.Label}, wording.Side(&a.Candidate)...)...)))
-	if a.Verdict != schemas.VerdictNotComparable {
-		writeCells(out, a, options.All)
+	// With nothing gated, the context is all there is to see.
+	all := options.All || len(a.Counts) == 0
+	var cells []*schemas.Cell
+	if a.Verdict != schemas.VerdictNotComparable || options.All {
+		cells = a.WorstFirst(func(c *schemas.Cell) bool { return all || wording.Matters(a, c) })
+	}
+	if len(cells) > 0 {
+		writeCells(out, a, cells, all)
 	}
 	fmt.Fprintln(out)
+	fmt.Fprintln(out, Printable("baseline:  "+wording.SideLine(&a.Baseline)))
+	fmt.Fprintln(out, Printable("candidate: "+wording.SideLine(&a.Candidate)))
 	if !options.OmitWarnings {
 		for _, warning := range a.Warnings {
 			fmt.Fprintln(out, "warning:", Printable(warning))
@@ -47,62 +53,50 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	if elapsed := wording.Elapsed(a); elapsed != "" {
 		fmt.Fprintln(out, "Measuring and reporting took", elapsed+".")
 	}
-	fmt.Fprintln(out, Printable(a.Headline))
+	if a.Reproduce != "" && a.Verdict != schemas.VerdictPass {
+		fmt.Fprintln(out, "To measure it again:", Printable(a.Reproduce))
+	}
+	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable {
+		fmt.Fprintf(out, "Add --all for the %s not listed.\n", wording.Count(hidden, "result"))
+	}
+	if len(cells) > screenRows {
+		fmt.Fprintln(out, "\n"+Printable(a.Headline))
+	}
 	return out.Flush()
 }
 
-func writeCells(out io.Writer, a *schemas.Analysis, all bool) {
-	quiet := !all && a.Counts[schemas.CellUnchanged]+a.Counts[schemas.CellInconclusive] > mostQuietRows
-	// With nothing gated, the context is all there is to see.
-	all = all || len(a.Counts) == 0
-	cells := a.WorstFirst(func(c *schemas.Cell) bool {
-		return all || !c.Context && (!quiet || !isQuiet(c))
-	})
+func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withMeans bool) {
 	fmt.Fprintln(out)
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	writer, table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), wording.NewTable(a)
 	row := func(columns ...string) {
 		for i := range columns {
-			columns[i] = Printable(columns[i])
+			columns[i] = Printable(shorten(columns[i]))
 		}
-		fmt.Fprintln(table, strings.Join(columns, "\t"))
+		fmt.Fprintln(writer, strings.Join(columns, "\t"))
 	}
-	row("case", "metric", "baseline", "candidate", "change", fmt.Sprintf("%g%% interval", a.ConfidencePct), "budget", "verdict")
+	row(table.Heading()...)
 	var notes []string
 	numbers := map[string]int{}
 	for _, c := range cells {
-		verdict := wording.CellVerdict(c)
-		if c.Context {
-			verdict += " (context)"
-		}
+		columns := table.Row(c)
 		if c.Reason != "" {
 			if numbers[c.Reason] == 0 {
 				notes = append(notes, c.Reason)
 				numbers[c.Reason] = len(notes)
 			}
-			verdict += fmt.Sprintf(" [%d]", numbers[c.Reason])
+			columns[len(columns)-1] += fmt.Sprintf(" [%d]", numbers[c.Reason])
 		}
-		name := wording.Join(": ", wording.Target(a, cmp.Or(c.CandidateTarget, c.BaselineTarget)), c.Name())
-		row(shorten(name), c.Metric, wording.Value(c.Baseline, c.Unit), wording.Value(c.Candidate, c.Unit),
-			wording.Change(c), wording.Interval(c), wording.Guard(c), verdict)
+		row(columns...)
 	}
-	for _, m := range a.Geomeans {
+	for i := 0; withMeans && i < len(a.Geomeans); i++ {
+		m := a.Geomeans[i]
 		row(wording.Join(": ", wording.Target(a, m.CandidateTarget), fmt.Sprintf("geomean of %d", m.Cells)), m.Metric,
 			units.Format(m.Baseline, m.Unit), units.Format(m.Candidate, m.Unit), units.FormatChange(m.DeltaPct))
 	}
-	_ = table.Flush() // out keeps the error
-	fmt.Fprintln(out)
+	_ = writer.Flush() // out keeps the error
 	for i, note := range notes {
 		fmt.Fprintf(out, "[%d] %s\n", i+1, Printable(note))
 	}
-	tally := "Gated cells: " + cmp.Or(wording.Counts(a.Counts), "none") + "."
-	if hidden := len(a.Cells) - len(cells); hidden > 0 {
-		tally += fmt.Sprintf(" Add --all for the %d not listed, context included.", hidden)
-	}
-	fmt.Fprintln(out, tally)
-}
-
-func isQuiet(c *schemas.Cell) bool {
-	return c.Verdict == schemas.CellUnchanged || c.Verdict == schemas.CellInconclusive && c.Effect == ""
 }
 
 // shorten cuts the middle of a long name, which would pad every other row to its width.

@@ -9,8 +9,10 @@ import (
 	"strings"
 	"time"
 
+	"benchpub/internal/budget"
 	"benchpub/internal/units"
 	"benchpub/schemas"
+	"benchpub/transform/compare"
 )
 
 // None stands where there is no value.
@@ -201,14 +203,20 @@ func Threshold(t schemas.Threshold) string {
 
 // Gate spells the rules of a comparison other than its thresholds.
 func Gate(a *schemas.Analysis) string {
-	text := fmt.Sprintf("budget profile %s, divergence policy %s", a.Gate.BudgetProfile, a.Gate.DivergencePolicy)
+	var rules []string
 	if metrics := a.GatedMetrics(); metrics != "" {
-		text += "; gated on " + strings.ReplaceAll(metrics, ",", ", ")
+		rules = append(rules, "the verdict goes by "+strings.ReplaceAll(metrics, ",", ", "))
+	}
+	if a.Gate.BudgetProfile != budget.Strict {
+		rules = append(rules, "budgets from the profile "+a.Gate.BudgetProfile)
+	}
+	if a.Gate.DivergencePolicy == compare.DivergenceAdvisory {
+		rules = append(rules, "an answer that differs does not fail it")
 	}
 	if a.Gate.Strict {
-		text += "; any mismatch refused"
+		rules = append(rules, "both sides must be known to do the same work")
 	}
-	return text
+	return strings.Join(rules, "; ")
 }
 
 // Elapsed spells the time that the caller says the work took, or is empty.

@@ -184,7 +184,7 @@ func (c *comparison) warnOfDirections() {
 	var names []string
 	for i := range c.Cells {
 		if cell := &c.Cells[i]; cell.ReasonCode == schemas.ReasonNoDirection && !c.pairs[i].candidate.Context {
-			names = append(names, title(cell))
+			names = append(names, Names{}.subject(cell))
 		}
 	}
 	if len(names) > 0 {

@@ -168,6 +168,7 @@ func (c *comparison) begin(before, after []schemas.Target) (err error) {
 		ElapsedSecs:   c.options.ElapsedSecs,
 		Warnings:      []string{},
 	}
+	c.Key = c.candidate.Manifest.Key
 	c.Baseline.Note = c.options.BaselineNote
 	c.nameSides()
 	return nil
@@ -227,12 +228,12 @@ func (c *comparison) auditThresholds() {
 			name += fmt.Sprintf(" (nearest: %s)", rule.Nearest)
 		}
 		if rule.Min != "" || rule.Max != "" {
-			c.doubt("the absolute target %s matches no cell, so it was not checked", name)
+			c.doubt("the absolute target %s matches no result, so it was not checked", name)
 		} else {
 			idle = append(idle, name)
 		}
 	}
 	if len(idle) > 0 {
-		c.warn("thresholds that match no cell: %s", someOf(idle))
+		c.warn("thresholds that match no result: %s", someOf(idle))
 	}
 }

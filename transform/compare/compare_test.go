@@ -165,7 +165,7 @@ func TestGuards(t *testing.T) {
 		{"strict without a hash", steady, func(manifests) {}, Options{Strict: true}, refused, "no workload hash"},
 		{"strict answers", `"digest":"b",` + steady, hashed, Options{Strict: true}, refused, "answers differ"},
 		{"strict match", steady, hashed, Options{Strict: true}, pass, ""},
-		{"advisory divergence", `"digest":"b",` + slower, hashed, Options{DivergencePolicy: DivergenceAdvisory}, advisory, "diverged"},
+		{"advisory divergence", `"digest":"b",` + slower, hashed, Options{DivergencePolicy: DivergenceAdvisory}, advisory, "answer"},
 		{"wrong under any policy", `"status":"invalid","cause":"wrong_answer"`, hashed, Options{DivergencePolicy: DivergenceAdvisory}, regressed, "wrong answer"},
 		{"cut short", steady, func(m manifests) { m[1].Truncated = true }, Options{}, advisory, "cut short"},
 		{"only one log has its end", steady, func(m manifests) { m[0].Unended = true }, Options{}, advisory, "the baseline's log lacks"},

@@ -111,5 +111,5 @@ func (c *comparison) goals() string {
 	if all == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the suite's own goals are met in %d of %s", met, cells(all))
+	return fmt.Sprintf("the suite's own goals are met in %d of %s", met, counted(all, "result"))
 }

@@ -145,7 +145,7 @@ func (c *comparison) refuseDisjoint() string {
 	for _, p := range c.pairs {
 		was, is = cmp.Or(was, p.baseline), cmp.Or(is, p.candidate)
 	}
-	return fmt.Sprintf("the sides share no cell: the baseline has %s, and the candidate %s", example(was), example(is))
+	return fmt.Sprintf("the sides share no benchmark: the baseline has %s, and the candidate %s", example(was), example(is))
 }
 
 func example(r *schemas.Record) string {

@@ -3,10 +3,8 @@ package compare
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"benchpub/internal/decide"
-	"benchpub/internal/units"
 	"benchpub/schemas"
 )
 
@@ -137,12 +135,4 @@ func (c *comparison) repeater(t *trial, rounds int) string {
 		return fmt.Sprintf("--rounds %d", rounds)
 	}
 	return fmt.Sprintf("about %d rounds", rounds)
-}
-
-// sensitivity spells what the report could have seen, for its headline.
-func (c *comparison) sensitivity() string {
-	if c.SensitivityPct == nil || *c.SensitivityPct == 0 {
-		return ""
-	}
-	return "; a typical cell would have shown a slowdown of " + strings.TrimPrefix(units.FormatChange(*c.SensitivityPct), "+")
 }

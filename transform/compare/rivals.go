@@ -79,7 +79,7 @@ func restate(cell *schemas.Cell, p pair) {
 	}
 }
 
-// standings spells how each rival did: "neo4j against falkordb is slower in 10 cells, tied in 2".
+// standings spells how each rival did: "neo4j against falkordb is slower in 10 results, tied in 2".
 func (c *comparison) standings() string {
 	var parts []string
 	for i, m := range c.matchups {
@@ -100,7 +100,7 @@ func (c *comparison) standings() string {
 		var outcomes []string
 		for k, verdict := range [...]schemas.CellVerdict{schemas.CellFaster, schemas.CellSlower, schemas.CellTied, schemas.CellInconclusive} {
 			if counts[verdict] > 0 {
-				outcomes = append(outcomes, words[k]+" in "+cells(counts[verdict]))
+				outcomes = append(outcomes, words[k]+" in "+counted(counts[verdict], "result"))
 			}
 		}
 		names := [...]string{m.candidate.Label, m.baseline.Label}

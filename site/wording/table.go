@@ -1,0 +1,66 @@
+package wording
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"benchpub/schemas"
+	"benchpub/transform/compare"
+)
+
+// Matters reports whether a cell belongs in a short report: it decides the verdict, or it changed. Between rivals all do.
+func Matters(a *schemas.Analysis, c *schemas.Cell) bool {
+	changed := []schemas.CellVerdict{schemas.CellImproved, schemas.CellAccepted}
+	hasGoal := c.Guard != nil && (c.Guard.Goal != nil || c.Baseline == nil && (c.Guard.Min != nil || c.Guard.Max != nil))
+	return c.Effect != "" || hasGoal || !c.Context && (a.Rivals || slices.Contains(changed, c.Verdict))
+}
+
+// Table spells cells as rows, in the same columns for the terminal and for Markdown.
+type Table struct {
+	analysis *schemas.Analysis
+	names    compare.Names
+}
+
+// NewTable prepares to spell an analysis's cells.
+func NewTable(a *schemas.Analysis) Table { return Table{a, compare.NamesOf(a)} }
+
+// Name is a cell's benchmark.
+func (t Table) Name(c *schemas.Cell) string { return t.names.Of(c) }
+
+// Heading names the columns: two of text, then figures, then the result.
+func (t Table) Heading() []string {
+	a := t.analysis
+	interval := fmt.Sprintf("%.4g%% interval", a.ConfidencePct)
+	if a.Rivals {
+		return []string{"Benchmark", "Metric", cmp.Or(a.Baseline.Label, "Baseline"), cmp.Or(a.Candidate.Label, "Candidate"), "Ratio", interval, "Tie within", "Result"}
+	}
+	return []string{"Benchmark", "Metric", "Before", "After", "Change", interval, "Allowed", "Result"}
+}
+
+// Row spells one cell, without its reason.
+func (t Table) Row(c *schemas.Cell) []string {
+	result := Result(c)
+	if c.Context {
+		result += " (not gated)"
+	}
+	return []string{t.Name(c), c.Metric, Value(c.Baseline, c.Unit), Value(c.Candidate, c.Unit), Change(c), Interval(c), Guard(c), result}
+}
+
+// Result spells a cell's verdict for someone who has not read the manual.
+func Result(c *schemas.Cell) string {
+	switch {
+	case c.ReasonCode == schemas.ReasonIdentical:
+		return "same code"
+	case c.Verdict == schemas.CellInconclusive && c.Effect != "":
+		return "worth a look"
+	}
+	return cmp.Or(plainResults[c.Verdict], CellVerdict(c))
+}
+
+var plainResults = map[schemas.CellVerdict]string{
+	schemas.CellInconclusive: "undecided", schemas.CellDiverged: "different answer", schemas.CellNotApplicable: "not judged",
+}
+
+// SideLine spells a side with all that is known of it.
+func SideLine(s *schemas.Side) string { return Join(" · ", slices.Insert(Side(s), 0, s.Label)...) }

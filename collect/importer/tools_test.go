@@ -54,7 +54,8 @@ func toolLayouts() [][]layout {
 		{
 			{"catch2", "<Catch2TestRun name=\"t\">\n<TestCase name=\"all\">",
 				`<BenchmarkResults name=%[1]q><mean value="%[2]v"/></BenchmarkResults>`, "\n", "</TestCase></Catch2TestRun>"},
-			{"catch2-console", rule("-") + "all\n" + rule("-") + "t.cpp:1\n" + rule(".") + "benchmark name  samples  iterations  estimated\n" + rule("-"),
+			{"catch2-console", rule("-") + "all\n" + rule("-") + "t.cpp:1\n" + rule(".") +
+				"benchmark name  samples  iterations  estimated\n" + rule("-"),
 				"printed\n%[1]s   100   5   9 ms\n  %[2]v ns  1 ns  9 s\n  1 ns  1 ns  1 ns\n\n", "", "All tests passed\n"},
 		},
 		{

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +17,41 @@ import (
 )
 
 // figures are a measure's named numbers: value and its bounds, and from version 1 any others, such as p99.
-type figures map[string]draft.Number
+// They are few, so a list is much cheaper than a map.
+type figures []figure
+
+type figure struct {
+	name  string
+	value draft.Number
+}
+
+func (f *figures) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '{' {
+		return errors.New("a measure is an object of numbers")
+	}
+	*f = make(figures, 0, 3)
+	_, err := dec.ReadToken()
+	for err == nil && dec.PeekKind() != '}' {
+		var name jsontext.Token
+		if name, err = dec.ReadToken(); err == nil {
+			*f = append(*f, figure{name: name.String()})
+			err = json.UnmarshalDecode(dec, &(*f)[len(*f)-1].value)
+		}
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
+}
+
+func (f figures) get(name string) (value draft.Number, found bool) {
+	for _, figure := range f {
+		if figure.name == name {
+			return figure.value, true
+		}
+	}
+	return value, false
+}
 
 // variant is a benchmark under one parameter set.
 type variant struct {
@@ -44,7 +77,7 @@ func (b *benchmark) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return err
 	}
 	for _, measure := range (*b)[0].Measures {
-		if _, found := measure["value"]; !found {
+		if _, found := measure.get("value"); !found {
 			return errors.New("a measure has no value")
 		}
 	}
@@ -70,8 +103,8 @@ func Recognise(head []byte) bool {
 		return err == nil || errors.Is(err, io.ErrUnexpectedEOF)
 	}
 	for _, measure := range first[0].Measures {
-		for name := range measure {
-			if name != "value" && !isBound(name) {
+		for _, figure := range measure {
+			if figure.name != "value" && !isBound(figure.name) {
 				return false
 			}
 		}
@@ -88,12 +121,17 @@ func Read(in *draft.Input) error {
 		return err
 	}
 	run := in.NewRun("bencher")
+	metrics := map[string]draft.Metric{}
 	return benchmarks.Each(in, func(name string, b *benchmark) {
 		name, ignored := cutIgnored(name)
 		for _, v := range b.merged() {
 			c := run.Case(name, draft.Params(v.Parameters))
 			for _, measure := range draft.Keys(v.Measures) {
-				metric := metricOf(measure)
+				metric, seen := metrics[measure]
+				if !seen {
+					metric = metricOf(measure)
+					metrics[measure] = metric
+				}
 				metric.Context = ignored
 				v.Measures[measure].add(c, metric)
 			}
@@ -125,10 +163,7 @@ func (b *benchmark) merged() (variants benchmark) {
 			continue
 		}
 		for name, more := range v.Measures {
-			all := figures{}
-			maps.Copy(all, variants[at].Measures[name])
-			maps.Copy(all, more)
-			variants[at].Measures[name] = all
+			variants[at].Measures[name] = append(variants[at].Measures[name], more...)
 		}
 	}
 	return variants
@@ -157,20 +192,22 @@ func metricOf(measure string) draft.Metric {
 func (f figures) add(c draft.Case, metric draft.Metric) {
 	var central string
 	for _, name := range [...]string{"value", "typical", "median", "p50", "mean"} {
-		if _, found := f[name]; found && central == "" {
+		if _, found := f.get(name); found && central == "" {
 			central = name
 		}
 	}
-	for _, name := range draft.Keys(f) {
-		switch {
-		case name == central && f["lower_value"].Known && f["upper_value"].Known:
-			c.Add(metric, &schemas.Detail{Low: new(f["lower_value"].Value()), High: new(f["upper_value"].Value())}, f[name].Value())
-		case name == central:
-			c.Add(metric, nil, f[name].Value())
-		case !isBound(name):
+	low, _ := f.get("lower_value")
+	high, _ := f.get("upper_value")
+	for _, figure := range f {
+		switch value := figure.value.Value(); {
+		case figure.name == central && low.Known && high.Known:
+			c.Add(metric, &schemas.Detail{Low: new(low.Value()), High: new(high.Value())}, value)
+		case figure.name == central:
+			c.Add(metric, nil, value)
+		case !isBound(figure.name):
 			other := metric
-			other.Name, other.Context = metric.Name+"_"+name, metric.Context || central != ""
-			c.Add(other, nil, f[name].Value())
+			other.Name, other.Context = metric.Name+"_"+figure.name, metric.Context || central != ""
+			c.Add(other, nil, value)
 		}
 	}
 }

@@ -76,7 +76,8 @@ const catchSuite = "catch2"
 
 // IsCatchXML reports whether a line opens the XML of Catch2 3 or 2.
 func IsCatchXML(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("<")) && (bytes.Contains(line, []byte("<Catch2TestRun ")) || bytes.Contains(line, []byte("<Catch name=")))
+	return bytes.HasPrefix(line, []byte("<")) &&
+		(bytes.Contains(line, []byte("<Catch2TestRun ")) || bytes.Contains(line, []byte("<Catch name=")))
 }
 
 // catchXML follows the elements of a report.

@@ -45,25 +45,15 @@ func ReadBenchmarkJS(in *draft.Input) error {
 			c.Fail(rateMetric(), schemas.StatusInvalid, "its line could not be read")
 			return
 		}
-		// What stands for ± depends on the terminal's code page.
-		margin, _, _ := strings.Cut(text[unit+len(" ops/sec "):], "%")
-		margin = strings.TrimLeftFunc(margin, func(r rune) bool { return r < '0' || r > '9' })
-		addRate(c, rate, leadingNumber(margin, 1))
+		c.Add(rateMetric(), nil, rate)
 	})
-}
-
-func addRate(c draft.Case, rate float64, marginPct draft.Number) {
-	c.Add(rateMetric(), draft.Around(rate, rate*marginPct.Value()/100), rate)
 }
 
 // ReadBenchmarkJSON reads an array of benchmark.js's benchmarks, which unlike its lines shows those that threw.
 func ReadBenchmarkJSON(in *draft.Input) error {
 	var benchmarks []struct {
-		Name  string       `json:"name"`
-		Rate  draft.Number `json:"hz"`
-		Stats struct {
-			MarginPct draft.Number `json:"rme"`
-		} `json:"stats"`
+		Name    string         `json:"name"`
+		Rate    draft.Number   `json:"hz"`
 		Error   jsontext.Value `json:"error"`
 		Aborted bool           `json:"aborted"`
 	}
@@ -76,7 +66,7 @@ func ReadBenchmarkJSON(in *draft.Input) error {
 		if b.Aborted || b.Error != nil && b.Error.Kind() != 'n' {
 			c.Fail(rateMetric(), schemas.StatusFailed, "it threw an error or was aborted")
 		} else {
-			addRate(c, b.Rate.Value(), b.Stats.MarginPct)
+			c.Add(rateMetric(), nil, b.Rate.Value())
 		}
 	}
 	return nil

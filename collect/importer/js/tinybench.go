@@ -105,7 +105,8 @@ const bar = "│"
 
 // IsTinybenchHeader reports whether a line is the header of console.table(bench.table()).
 func IsTinybenchHeader(line []byte) bool {
-	return bytes.HasPrefix(line, []byte(bar)) && (bytes.Contains(line, []byte(" Task name ")) || bytes.Contains(line, []byte(" Task Name ")))
+	return bytes.HasPrefix(line, []byte(bar)) &&
+		(bytes.Contains(line, []byte(" Task name ")) || bytes.Contains(line, []byte(" Task Name ")))
 }
 
 // ReadTinybenchTable reads the tables that console.table(bench.table()) printed in a log.

@@ -15,17 +15,26 @@ import (
 	"benchpub/schemas"
 )
 
-const locustSuite = "locust"
+// locustRun stores endpoints. Those of one method share its parameter set.
+type locustRun struct {
+	*draft.Run
+	methods map[string]schemas.Params
+}
 
-// addLocust stores one endpoint. Locust's times are whole milliseconds, and include those of failures.
-func addLocust(run *draft.Run, method, name string, t tally, quantile func(float64) float64) draft.Case {
-	c := run.Case(scrub.Text(name), nil) // by default a name is the address, with its query
-	if method != "" {
-		c = c.With("type", method)
+func newLocustRun(in *draft.Input) locustRun {
+	return locustRun{in.NewRun("locust"), map[string]schemas.Params{"": nil}}
+}
+
+// add stores one endpoint. Locust's times are whole milliseconds, and include those of failures.
+func (r locustRun) add(method, name string, t tally, quantile func(float64) float64) {
+	params, seen := r.methods[method]
+	if !seen {
+		params = params.With("type", method)
+		r.methods[method] = params
 	}
-	c = c.Distinct(responseTime)
-	requests{t, quantile, "ms", 1}.store(c)
-	return c
+	// By default a name is the address, with its query. The copy lets go of the rest of its row.
+	c := r.Case(strings.Clone(scrub.Text(name)), params)
+	requests{t, quantile, "ms", 1}.store(c.Distinct(responseTime))
 }
 
 // IsLocustHeader reports whether a line is the header of Locust's PREFIX_stats.csv.
@@ -35,10 +44,10 @@ func IsLocustHeader(line []byte) bool {
 		hasAll(line, "Failure Count", "Median Response Time") && !hasAll(line, "Total Failure Count")
 }
 
-// ReadLocustCSV reads Locust's statistics for each endpoint, and leaves out their total.
+// ReadLocustCSV reads Locust's statistics for each endpoint. Of their total it keeps only the rate.
 func ReadLocustCSV(in *draft.Input) error {
-	run := in.NewRun(locustSuite)
-	rows, err := table.Open(in, run)
+	run := newLocustRun(in)
+	rows, err := table.Open(in, run.Run)
 	if err != nil {
 		return err
 	}
@@ -47,26 +56,25 @@ func ReadLocustCSV(in *draft.Input) error {
 		return err
 	}
 	rate, tails := rows.Column("Requests/s"), tailColumns(rows.Header())
+	var known []percentile
 	return rows.Each(func(row []string) error {
 		method, name := table.Text(row, at[0]), table.Text(row, at[1])
-		if method == "" && (name == "Aggregated" || name == "Total") {
-			return nil
-		}
 		f := figures{rows: rows, row: row}
 		t := tally{int64(f.at(at[2])), int64(f.at(at[3]))}
 		t.errors = min(t.errors, t.calls)
-		known := []percentile{{0.5, f.at(at[4])}}
+		if method == "" && (name == "Aggregated" || name == "Total") {
+			// The users' waits set the rate as much as the server does.
+			run.Case("(all requests)", nil).Optional(rateMetric().AsContext(), rows.Optional(row, rate)*t.successRate())
+			return f.err
+		}
+		known = append(known[:0], percentile{0.5, f.at(at[4])})
 		for _, tail := range tails {
 			if t.calls > 0 { // else it is N/A
 				known = append(known, percentile{tail.q, f.at(tail.column)})
 			}
 		}
 		known = append(known, percentile{1, f.at(at[5])})
-		c := addLocust(run, method, name, t, ofSuccesses(known, 1-t.successRate()))
-		if rate >= 0 {
-			// The users' waits and the tasks' weights set an endpoint's rate as much as the server does.
-			c.Optional(rateMetric().AsContext(), f.at(rate)*t.successRate())
-		}
+		run.add(method, name, t, ofSuccesses(known, 1-t.successRate()))
 		return f.err
 	})
 }
@@ -100,13 +108,13 @@ type locustEntry struct {
 
 // ReadLocust reads what Locust writes under --json or --json-file.
 func ReadLocust(in *draft.Input) error {
-	run := in.NewRun(locustSuite)
+	run := newLocustRun(in)
 	return in.JSON(new(draft.Elements(in, func(e *locustEntry) error {
 		if !e.Requests.Known || !e.Failures.Known {
 			return errors.New("an entry needs num_requests and num_failures")
 		}
 		t := tally{e.Requests.Int(), min(e.Failures.Int(), e.Requests.Int())}
-		addLocust(run, e.Method, e.Name, t, e.quantile(1-t.successRate()))
+		run.add(e.Method, e.Name, t, e.quantile(1-t.successRate()))
 		return nil
 	})))
 }

@@ -77,8 +77,8 @@ func (a *articles) choices(runs []*stored, named bool) ([]*store.Run, error) {
 	if err != nil {
 		return nil, asUnreadable(err)
 	}
-	a.renderer.Palette.Add(combined[0].Manifest.Labels(), nil)
-	return append(combined, choices...), nil
+	a.renderer.Palette.Add(combined.Manifest.Labels(), nil)
+	return slices.Insert(choices, 0, combined), nil
 }
 
 // embeddable returns the runs that a block's suite, key and run leave.

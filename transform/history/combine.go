@@ -11,12 +11,6 @@ import (
 	"benchpub/schemas"
 )
 
-// combination is what a run that was made of others came from.
-type combination struct {
-	shape   *shape
-	origins []*schemas.Manifest
-}
-
 // part is a source whose run is loaded, and the labels that its targets get.
 type part struct {
 	Source
@@ -54,50 +48,43 @@ func (h *History) Baseline(sources []Source, candidate *store.Run) (*store.Run, 
 	})
 }
 
-// Combine makes one run of each of some sets of results, so that they can be shown or compared.
+// Combine makes one loaded run of some results, so that they can be shown as one.
 // Where they hold several keys, platforms or named machines, each becomes a target.
-func (h *History) Combine(sides ...[]*store.Run) ([]*store.Run, error) {
-	label, combined := h.labeller(sides), make([]*store.Run, len(sides))
-	for i, runs := range sides {
-		line := h.Order(runs)
-		if _, err := line.shapes(); err != nil {
-			return nil, err
-		}
-		var sources []Source
-		taken := map[string]map[int32]bool{}
-		for _, run := range slices.Backward(line.Runs) {
-			job := label(&run.Manifest, DefaultTarget)
-			if taken[job] == nil {
-				taken[job] = map[int32]bool{}
-			}
-			sources = append(sources, h.take([]*store.Run{run}, func(int32) bool { return true }, taken[job])...)
-		}
-		if len(sources) == 0 {
-			return nil, errors.New("the runs hold no measurement")
-		}
-		var err error
-		if combined[i], err = combine(sources, label); err != nil {
-			return nil, err
-		}
-		h.noteOrigins(combined[i], sources)
+func (h *History) Combine(runs []*store.Run) (*store.Run, error) {
+	if len(runs) == 1 {
+		return Load(runs[0])
 	}
-	return combined, nil
+	line, label := h.Order(runs), h.Labeller(runs)
+	if _, err := line.shapes(); err != nil {
+		return nil, err
+	}
+	var sources []Source
+	taken := map[string]map[int32]bool{}
+	for _, run := range slices.Backward(line.Runs) {
+		job := label(&run.Manifest, DefaultTarget)
+		if taken[job] == nil {
+			taken[job] = map[int32]bool{}
+		}
+		sources = append(sources, h.take([]*store.Run{run}, func(int32) bool { return true }, taken[job])...)
+	}
+	if len(sources) == 0 {
+		return nil, errors.New("the runs hold no measurement")
+	}
+	return combine(sources, label)
 }
 
-// labeller names a target by whatever tells its job from the others.
-func (h *History) labeller(sides [][]*store.Run) func(*schemas.Manifest, string) string {
+// Labeller names a target of one of some runs by whatever tells its job from the others.
+func (h *History) Labeller(runs []*store.Run) func(m *schemas.Manifest, target string) string {
 	keys, platforms, machines := map[string]bool{}, map[string]bool{}, false
-	for _, runs := range sides {
-		for i, run := range runs {
-			m := &run.Manifest
-			keys[m.Key] = true
-			if platform := h.Platform(m); platform != "" {
-				platforms[platform] = true
-			}
-			machines = machines || slices.ContainsFunc(runs[:i], func(other *store.Run) bool {
-				return h.mayShare(m, &other.Manifest) && m.MachineName() != other.Manifest.MachineName()
-			})
+	for i, run := range runs {
+		m := &run.Manifest
+		keys[m.Key] = true
+		if platform := h.Platform(m); platform != "" {
+			platforms[platform] = true
 		}
+		machines = machines || slices.ContainsFunc(runs[:i], func(other *store.Run) bool {
+			return h.mayShare(m, &other.Manifest) && m.MachineName() != other.Manifest.MachineName()
+		})
 	}
 	return func(m *schemas.Manifest, target string) string {
 		var words []string
@@ -133,21 +120,6 @@ func combine(sources []Source, label func(m *schemas.Manifest, target string) st
 		}}
 	}
 	return gather(parts[0].Run, parts), nil
-}
-
-// noteOrigins lets Past find the series of a run whose labels are no longer theirs.
-func (h *History) noteOrigins(combined *store.Run, sources []Source) {
-	made := combination{shape: new(shape)}
-	for _, source := range sources {
-		s := h.shapeOf(source.Run)
-		made.origins = append(made.origins, &source.Run.Manifest)
-		for _, index := range source.Records {
-			made.shape.series = append(made.shape.series, s.series[index])
-		}
-	}
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	h.index.combined[combined] = made
 }
 
 // gather returns a run like first, with the records of some parts.

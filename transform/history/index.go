@@ -27,7 +27,6 @@ type index struct {
 	described []Series
 	shapes    map[shapeName]*shape
 	byRun     map[runName]*shape
-	combined  map[*store.Run]combination
 	// asked holds the cells of a candidate that is not among the runs.
 	asked []*schemas.Record
 }
@@ -49,7 +48,7 @@ type runName struct {
 func newIndex() index {
 	return index{
 		cells: map[cellName]int32{}, series: map[seriesName]int32{},
-		shapes: map[shapeName]*shape{}, byRun: map[runName]*shape{}, combined: map[*store.Run]combination{},
+		shapes: map[shapeName]*shape{}, byRun: map[runName]*shape{},
 	}
 }
 
@@ -176,7 +175,8 @@ func (h *History) newShape(m *schemas.Manifest, records []*schemas.Record, targe
 		}
 		x.described[s.series[i]] = Series{
 			SeriesID: schemas.SeriesID{
-				Key: m.Key, Suite: r.Suite, Target: target, Platform: platform, Case: r.Case, Params: r.Params, Metric: r.Metric, Unit: r.Unit,
+				Key: m.Key, Suite: r.Suite, Target: target, Platform: platform,
+				Case: r.Case, Params: r.Params, Metric: r.Metric, Unit: r.Unit,
 			},
 			Better: r.Better, Gated: r.Gates(),
 		}

@@ -6,14 +6,18 @@ import (
 
 	"benchpub/internal/pack"
 	"benchpub/internal/store"
-	"benchpub/schemas"
 )
 
 // Past returns the line's latest runs that measured some of a side's series, oldest first, with only their medians.
 // These follow the side's own records, under their current names. A run that cannot be read is left out, and reported.
 func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run {
 	h := l.history
-	subject, origins, err := l.sideShape(side)
+	named := side
+	// A file's target is named after the file.
+	if m := &side.Manifest; side.Dir == "" && len(m.Targets) == 1 && !slices.Contains(l.targets(m), seriesTargets(m)[""]) {
+		named = Unlabelled(side)
+	}
+	subject, err := l.subject(named)
 	if err != nil {
 		report(err)
 		return nil
@@ -30,7 +34,7 @@ func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run 
 		if len(past) == most {
 			break
 		}
-		if !slices.ContainsFunc(origins, func(m *schemas.Manifest) bool { return h.mayShare(m, &run.Manifest) }) {
+		if !h.mayShare(&side.Manifest, &run.Manifest) {
 			continue
 		}
 		if err := loadMedians(run); err != nil {
@@ -55,21 +59,4 @@ func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run 
 	}
 	slices.Reverse(past)
 	return past
-}
-
-// sideShape returns the series of a side's records, and the manifests of the runs that they came from.
-func (l *Line) sideShape(side *store.Run) (*shape, []*schemas.Manifest, error) {
-	h := l.history
-	h.mutex.Lock()
-	c := h.index.combined[side]
-	h.mutex.Unlock()
-	if c.shape != nil {
-		return c.shape, c.origins, nil
-	}
-	// A file's target is named after the file.
-	if m := &side.Manifest; side.Dir == "" && len(m.Targets) == 1 && !slices.Contains(l.targets(m), seriesTargets(m)[""]) {
-		side = Unlabelled(side)
-	}
-	s, err := l.subject(side)
-	return s, []*schemas.Manifest{&side.Manifest}, err
 }

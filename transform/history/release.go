@@ -67,8 +67,9 @@ func (h *History) ReleaseFrom(commit string, brought []string) (Release, error) 
 		return whole, err
 	}
 	release := h.ReleaseOf(whole.Commit, own)
-	release.Warnings = append(release.Warnings, fmt.Sprintf("%d other job(s) have no run of commit %s yet. Each joins the release when it publishes; "+
-		"to take their last earlier runs instead, run publish --release again with no runs of its own", len(whole.Runs)-len(own), Short(whole.Commit)))
+	release.Warnings = append(release.Warnings, fmt.Sprintf("%d other job(s) have no run of commit %s yet, and each joins the release "+
+		"when it publishes. To take their last earlier runs, run publish --release again with no runs of its own",
+		len(whole.Runs)-len(own), Short(whole.Commit)))
 	return release, err
 }
 

@@ -59,7 +59,8 @@ func describe(h *history.History, base Base, sources []history.Source, now time.
 	if len(skipped) > 0 {
 		place = fmt.Sprintf("%s before %s", count(len(skipped), "commit"), place)
 	}
-	note := fmt.Sprintf("The baseline is run %s of commit %s, %s. It is %s old.", m.ID, history.Short(m.Commit), place, age(now.Sub(m.StartedAt)))
+	note := fmt.Sprintf("The baseline is run %s of commit %s, %s. It is %s old.",
+		m.ID, history.Short(m.Commit), place, age(now.Sub(m.StartedAt)))
 	if len(sources) > 1 {
 		note += fmt.Sprintf(" Some benchmarks come from %s, each from the nearest that has it.", count(len(sources)-1, "other run"))
 	}
@@ -99,7 +100,8 @@ func explainAbsence(h *history.History, base Base, candidate *store.Run) error {
 		}
 	}
 	if key := cmp.Or(want.Key, "default"); len(keys) > 0 && !slices.Contains(keys, key) {
-		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first", problem, key, keys))
+		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first",
+			problem, key, keys))
 	}
 	return NoBaseline(problem + ": store one from that branch first, or add --published to use the published runs")
 }

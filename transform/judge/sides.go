@@ -23,7 +23,8 @@ type Side struct {
 func AtCommit(h *history.History, name, commit string) (Side, error) {
 	results, err := h.AsOf(commit).Results()
 	if err == nil && len(results) == 0 {
-		err = fmt.Errorf("%s is commit %s, and no clean run of it or an ancestor is stored: add --published, or store one", name, history.Short(commit))
+		err = fmt.Errorf("%s is commit %s, and no clean run of it or an ancestor is stored: add --published, or store one",
+			name, history.Short(commit))
 	}
 	return Side{Name: name, Commit: commit, Runs: history.RunsOf(results)}, err
 }
@@ -51,7 +52,8 @@ func (s Side) Only(key string) (Side, error) {
 func (s Side) Note() string {
 	for _, run := range s.Runs {
 		if commit := run.Manifest.Commit; s.Commit != "" && commit != "" && !history.SameCommit(commit, s.Commit) {
-			return fmt.Sprintf("%s is commit %s, and takes results from as far back as %s.", s.Name, history.Short(s.Commit), history.Short(commit))
+			return fmt.Sprintf("%s is commit %s, and takes results from as far back as %s.",
+				s.Name, history.Short(s.Commit), history.Short(commit))
 		}
 	}
 	return ""
@@ -62,63 +64,49 @@ func (j *Judge) Whole(side Side) (*store.Run, error) {
 	if side.Run != nil {
 		return side.Run, nil
 	}
-	runs, err := j.combine(side)
-	if err != nil {
-		return nil, err
-	}
-	return runs[0], nil
-}
-
-func (j *Judge) combine(sides ...Side) (runs []*store.Run, err error) {
 	h, _ := j.History() // these runs are open, whatever others are not
-	var sets [][]*store.Run
-	for _, side := range sides {
-		sets = append(sets, side.Runs)
+	run, err := h.Combine(side.Runs)
+	if err == nil {
+		run.Manifest.Label = side.Name
 	}
-	if slices.ContainsFunc(sets, func(set []*store.Run) bool { return len(set) > 1 }) {
-		runs, err = h.Combine(sets...)
-	}
-	// A single run stays whole, with all its targets.
-	for i := 0; len(runs) < len(sets) && err == nil; i++ {
-		var run *store.Run
-		run, err = history.Load(sets[i][0])
-		runs = append(runs, run)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, run := range runs {
-		run.Manifest.Label = sides[i].Name
-	}
-	return runs, nil
+	return run, err
 }
 
 // Sides judges one side against another. Beside a run, named results are narrowed to that run's series.
 func (j *Judge) Sides(baseline, candidate Side) (analysis *schemas.Analysis, err error) {
-	runs := []*store.Run{baseline.Run, candidate.Run}
+	named := baseline.Run == nil && candidate.Run == nil
 	switch {
-	case baseline.Run == nil && candidate.Run == nil:
-		if slices.EqualFunc(baseline.Runs, candidate.Runs, history.SameRun) {
-			return nil, NoBaseline(fmt.Sprintf("%s and %s have the same results, since nothing was measured between them", baseline.Name, candidate.Name))
-		}
-		runs, err = j.combine(baseline, candidate)
-	case baseline.Run == nil:
-		runs[0], err = j.narrow(baseline, candidate.Run)
-	case candidate.Run == nil:
-		runs[1], err = j.narrow(candidate, baseline.Run)
+	case named && slices.EqualFunc(baseline.Runs, candidate.Runs, history.SameRun):
+		err = NoBaseline(baseline.Name + " and " + candidate.Name + " have the same results, since nothing was measured between them")
+	case named && len(baseline.Runs)+len(candidate.Runs) > 2:
+		analysis, err = j.byJob(baseline, candidate)
+	default:
+		analysis, err = j.asPair(baseline, candidate)
 	}
 	if err != nil {
-		return nil, err
-	}
-	if analysis, err = j.Pair(runs[0], runs[1]); err != nil {
 		return nil, err
 	}
 	analysis.Baseline.Note, analysis.Candidate.Note = baseline.Note(), candidate.Note()
 	return analysis, nil
 }
 
+func (j *Judge) asPair(baseline, candidate Side) (*schemas.Analysis, error) {
+	before, err := j.narrow(baseline, candidate.Run)
+	if err != nil {
+		return nil, err
+	}
+	after, err := j.narrow(candidate, baseline.Run)
+	if err != nil {
+		return nil, err
+	}
+	return j.Pair(before, after)
+}
+
 func (j *Judge) narrow(named Side, other *store.Run) (*store.Run, error) {
-	h, _ := j.History() // as in combine
+	if named.Run != nil || other == nil {
+		return j.Whole(named)
+	}
+	h, _ := j.History() // as in Whole
 	sources, err := h.Order(named.Runs).Sources(other)
 	if err != nil {
 		return nil, err
@@ -128,7 +116,7 @@ func (j *Judge) narrow(named Side, other *store.Run) (*store.Run, error) {
 		if len(named.Runs) == 1 {
 			return j.Whole(named)
 		}
-		return nil, NoBaseline(named.Name + " has none of the other side's benchmarks for its key, target and platform: name the job with --key")
+		return nil, NoBaseline(named.Name + " has none of those benchmarks for that key, target and platform: name the job with --key")
 	}
 	run, err := h.Baseline(sources, other)
 	if err == nil {

@@ -219,7 +219,7 @@ func (b *builder) judge(s *stored) error {
 	}
 	inputs := []string{b.pastHash(s), s.previous.Hash, s.Hash}
 	for _, source := range sources {
-		inputs = append(inputs, source.Run.Manifest.ID)
+		inputs = append(inputs, source.Run.Manifest.ID, strconv.Itoa(len(source.Records)))
 	}
 	path := page.JudgedPath(s.Manifest.ID)
 	s.listed.Change, err = cached(b, path, inputs, func(unit *output.Unit) (page.Judgement, error) {

@@ -135,7 +135,14 @@ func (l *Line) sources(candidate *store.Run, subject *shape, sameWork bool) (sou
 		looked += min(len(runs), 1)
 	}
 	slices.SortStableFunc(sources, func(a, b Source) int { return len(b.Records) - len(a.Records) })
-	// What else those runs measured is what the candidate has removed.
+	// What else those runs measured is what the candidate has removed, unless its commit's other runs have that.
+	for _, run := range h.Runs {
+		m := &run.Manifest
+		sibling := candidate.Dir != "" && Clean(want) && Clean(m) && SameCommit(m.Commit, want.Commit) && h.mayShare(m, want)
+		if sibling && !slices.Contains(l.Runs, run) && loadMedians(run) == nil {
+			h.take([]*store.Run{run}, func(cell int32) bool { return !own[cell] }, taken)
+		}
+	}
 	for i := range sources {
 		for _, rest := range h.take([]*store.Run{sources[i].Run}, func(cell int32) bool { return !own[cell] }, taken) {
 			sources[i].Records = append(sources[i].Records, rest.Records...)

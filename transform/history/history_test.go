@@ -96,6 +96,19 @@ func TestABaselineReadsOnlyTheRunsThatItNeeds(t *testing.T) {
 	}
 }
 
+func TestAFilteredRerunRemovesNothing(t *testing.T) {
+	filtered := runOn(2, "a")
+	for want, runs := range map[int][]*store.Run{
+		3: {runOn(1, "a", "b", "c"), filtered},
+		1: {runOn(1, "a", "b", "c"), runOn(2, "a", "b", "c"), filtered},
+	} {
+		sources, err := New(runs, checkout.Graph{}, nil).Previous(filtered)
+		if err != nil || len(sources) != 1 || len(sources[0].Records) != want {
+			t.Errorf("got %v, %v; want %d records", sources, err, want)
+		}
+	}
+}
+
 func TestAShallowCloneOrdersByCommitTime(t *testing.T) {
 	old, tip, rerun := runOn(1, "a"), runOn(2, "a"), runOn(9, "a")
 	rerun.Manifest.Commit, rerun.Manifest.CommitTime = "0000000", old.Manifest.StartedAt.Add(-time.Hour)

@@ -2,6 +2,7 @@ package judge_test
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -18,6 +19,8 @@ import (
 	"benchpub/transform/judge"
 	"benchpub/transform/trend"
 )
+
+var seeds = flag.Uint64("seeds", 8, "how many random projects the model test makes")
 
 // A job measures some cases. These share names across keys and systems, and split names between two jobs.
 type job struct {
@@ -66,7 +69,8 @@ type world struct {
 
 func (w *world) run(env []string, args ...string) string {
 	git := w.git
-	git.Env = append(env, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
+	git.Env = append(env, "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
+		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
 	out, err := git.Run(w.Context(), args...)
 	if err != nil {
 		w.Fatal(err)
@@ -91,7 +95,8 @@ func (w *world) commit(branch string, parents ...string) {
 	date := when.Format(time.RFC3339)
 	hash := w.run([]string{"GIT_COMMITTER_DATE=" + date, "GIT_AUTHOR_DATE=" + date}, args...)
 	w.run(nil, "update-ref", "refs/heads/"+strings.Replace(branch, "side", "side-"+hash, 1), hash)
-	w.commits, w.parents[hash], w.times[hash], w.branchOf[hash], w.tips[branch] = append(w.commits, hash), parents, when, branch, hash
+	w.commits, w.tips[branch] = append(w.commits, hash), hash
+	w.parents[hash], w.times[hash], w.branchOf[hash] = parents, when, branch
 }
 
 func (w *world) newRun(of job, commit string) (*delivery, *store.Run) {
@@ -381,11 +386,7 @@ func ids(runs []*store.Run) (ids []string) {
 func TestEveryAnswerAgreesWithAPlainReference(t *testing.T) {
 	testkit.Tool(t, "git")
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
-	seeds := uint64(8)
-	if os.Getenv("BENCHPUB_LONG") != "" {
-		seeds = 60
-	}
-	for seed := range seeds {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w := &world{
 				T: t, random: rand.New(rand.NewPCG(seed, 15)), git: checkout.Git{Dir: t.TempDir()}, results: t.TempDir(),

@@ -157,6 +157,9 @@ func remarks(cell *view.Cell, record *schemas.Record, figure view.Figure, apart 
 	} else if detail.Goal != nil {
 		add("bad", "✕ misses its goal: "+wording.Goal(record))
 	}
+	if detail.Reason != "" { // On a measured figure, it names the settings that were chosen for it.
+		add("calm", clip(detail.Reason))
+	}
 	if failed := detail.Errors + detail.Timeouts; failed > 0 {
 		add("calm", wording.Count(int(failed), "failed call"))
 	}

@@ -77,20 +77,13 @@ func writeEnvironment(out *strings.Builder, t *view.Table) {
 // writeSettings tabulates the settings in which the targets differ, folded if they are many.
 func writeSettings(out *strings.Builder, targets []schemas.Target) {
 	const mostUnfolded = 12
-	all, names := map[string]string{}, []string{"Setting"}
+	names := []string{"Setting"}
 	for _, target := range targets {
-		maps.Copy(all, target.Settings)
 		names = append(names, target.Label)
 	}
 	var rows []string
-	for _, name := range slices.Sorted(maps.Keys(all)) {
-		row := []string{name}
-		for _, target := range targets {
-			row = append(row, cmp.Or(target.Settings[name], wording.None))
-		}
-		if slices.ContainsFunc(row[1:], func(value string) bool { return value != row[1] }) {
-			rows = append(rows, Row(escapeAll(row)...))
-		}
+	for _, row := range wording.DifferingSettings(targets) {
+		rows = append(rows, Row(escapeAll(row)...))
 	}
 	table := header(len(names), escapeAll(names)...) + strings.Join(rows, "")
 	if len(rows) > mostUnfolded {

@@ -16,6 +16,7 @@ import (
 	"benchpub/collect/graph/own"
 	"benchpub/collect/graph/shape"
 	"benchpub/internal/testkit"
+	"benchpub/internal/testkit/tape"
 )
 
 // To record a tape again: go test -run Recorded/neo4j -record "$(benchpub engine start neo4j)"
@@ -26,9 +27,10 @@ func TestRecordedReplies(t *testing.T) {
 		t.Run(c.engine, func(t *testing.T) {
 			path, address := "testdata/"+c.engine+".tape", &url.URL{Scheme: c.scheme}
 			if live, _ := url.Parse(*recordFrom); live.Scheme == c.scheme {
-				address.Host = record(t, path, live.Host)
+				address.Host = tape.Record(t, path, live.Host)
 			} else {
-				address.Host = replay(t, path)
+				// Bolt's greeting names the client's platform, and its maps have no order.
+				address.Host = tape.Replay(t, path, tape.Loose{Greeting: "user_agent", Unordered: "*"})
 			}
 			s, err := Connect(t.Context(), address, "taped")
 			if err != nil {

@@ -15,25 +15,14 @@ import (
 	"benchpub/schemas"
 )
 
-// locustRun stores endpoints. Those of one method share its parameter set.
-type locustRun struct {
-	*draft.Run
-	methods map[string]schemas.Params
-}
+const locustSuite = "locust"
 
-func newLocustRun(in *draft.Input) locustRun {
-	return locustRun{in.NewRun("locust"), map[string]schemas.Params{"": nil}}
-}
-
-// add stores one endpoint. Locust's times are whole milliseconds, and include those of failures.
-func (r locustRun) add(method, name string, t tally, quantile func(float64) float64) {
-	params, seen := r.methods[method]
-	if !seen {
-		params = params.With("type", method)
-		r.methods[method] = params
+// addLocust stores one endpoint. Locust's times are whole milliseconds, and include those of failures.
+func addLocust(run *draft.Run, method, name string, t tally, quantile func(float64) float64) {
+	c := run.Case(scrub.Text(name), nil) // by default a name is the address, with its query
+	if method != "" {
+		c = c.With("type", method)
 	}
-	// By default a name is the address, with its query. The copy lets go of the rest of its row.
-	c := r.Case(strings.Clone(scrub.Text(name)), params)
 	requests{t, quantile, "ms", 1}.store(c.Distinct(responseTime))
 }
 
@@ -46,8 +35,8 @@ func IsLocustHeader(line []byte) bool {
 
 // ReadLocustCSV reads Locust's statistics for each endpoint. Of their total it keeps only the rate.
 func ReadLocustCSV(in *draft.Input) error {
-	run := newLocustRun(in)
-	rows, err := table.Open(in, run.Run)
+	run := in.NewRun(locustSuite)
+	rows, err := table.Open(in, run)
 	if err != nil {
 		return err
 	}
@@ -74,7 +63,7 @@ func ReadLocustCSV(in *draft.Input) error {
 			}
 		}
 		known = append(known, percentile{1, f.at(at[5])})
-		run.add(method, name, t, ofSuccesses(known, 1-t.successRate()))
+		addLocust(run, method, name, t, ofSuccesses(known, 1-t.successRate()))
 		return f.err
 	})
 }
@@ -108,13 +97,13 @@ type locustEntry struct {
 
 // ReadLocust reads what Locust writes under --json or --json-file.
 func ReadLocust(in *draft.Input) error {
-	run := newLocustRun(in)
+	run := in.NewRun(locustSuite)
 	return in.JSON(new(draft.Elements(in, func(e *locustEntry) error {
 		if !e.Requests.Known || !e.Failures.Known {
 			return errors.New("an entry needs num_requests and num_failures")
 		}
 		t := tally{e.Requests.Int(), min(e.Failures.Int(), e.Requests.Int())}
-		run.add(e.Method, e.Name, t, e.quantile(1-t.successRate()))
+		addLocust(run, e.Method, e.Name, t, e.quantile(1-t.successRate()))
 		return nil
 	})))
 }

@@ -42,7 +42,7 @@ func (d *Decider) recallDrift(all []*Cell, h History) {
 	var residuals [][]float64
 	for i, levels := range h.Levels {
 		if all[i].place(levels, h) {
-			cells, residuals = append(cells, all[i]), append(residuals, Residuals(levels))
+			cells, residuals = append(cells, all[i]), append(residuals, residualsOf(levels))
 		}
 	}
 	if len(cells) == 0 {
@@ -56,9 +56,10 @@ func (d *Decider) recallDrift(all []*Cell, h History) {
 		if h.Through < 2 { // with no usual level the reference is one run, which doubles the variance
 			n.drift.Value, n.machine.Value = 2*n.drift.Value, 2*n.machine.Value
 		}
-		// A baseline that is within ordinary noise of the usual level gives way to it (Huber's clipping).
+		// A baseline that is within ordinary noise of the usual level gives way to it, and one twice as far does not (Hampel).
 		ordinary := d.student.Tail(0.05).Margin(n.drift, n.machine)
-		n.alone = at(c.luck).with(at(min(max(c.luck, -ordinary), ordinary)))
+		yielded := max(min(math.Abs(c.luck), 2*ordinary-math.Abs(c.luck)), 0)
+		n.alone = at(c.luck).with(at(math.Copysign(yielded, c.luck)))
 		n.beside = at(0).with(at(c.luck)).with(shift.from(0)).with(usualShift.from(c.luck))
 		// The history holds the usual sampling error, so only an excess counts.
 		c.noise, c.sampling.Value = n, max(c.sampling.Value-2*n.drift.Value, 0)
@@ -74,7 +75,7 @@ func (c *Cell) place(levels []float64, h History) bool {
 	offset, to := 0.0, h.Machines[cmp.Or(h.Through, len(levels))-1]
 	if c.noise.otherCPU {
 		var switches int
-		if offset, switches = Offset(levels, h.Machines, h.From, h.To); switches < fewestSwitches {
+		if offset, switches = offsetOf(levels, h.Machines, h.From, h.To); switches < fewestSwitches {
 			return false
 		}
 		to = h.To
@@ -99,7 +100,7 @@ func (d *Decider) split(cells []*Cell, residuals [][]float64) (drifts []stats.Va
 		shared = machineDrift
 	}
 	if len(cells) >= FewestPeers {
-		speeds := Shared(residuals)
+		speeds := sharedBy(residuals)
 		for _, series := range residuals {
 			floats.Sub(series, speeds)
 		}
@@ -153,9 +154,9 @@ func (d *Decider) scaleOf(residuals []float64) (scale, count float64) {
 	return nearerSide * sizes[rank-1] / d.student.Tail((1-float64(rank)/(count+1))/2).Critical(lightestDF), count
 }
 
-// Residuals returns how far each level strayed from the usual one before it or the usual one after it, whichever is less.
+// residualsOf returns how far each level strayed from the usual one before it or the usual one after it, whichever is less.
 // A change that stayed is near one of them, so only what came and went counts as noise. The last level may be either, and gets NaN.
-func Residuals(levels []float64) []float64 {
+func residualsOf(levels []float64) []float64 {
 	values, residuals := present(levels), slices.Repeat([]float64{math.NaN()}, len(levels))
 	usual := make([]float64, len(values)+usualRuns) // the median of the values before each index
 	for i := range usual {
@@ -175,8 +176,8 @@ func Residuals(levels []float64) []float64 {
 	return residuals
 }
 
-// Shared returns each run's median over the series, or zero where too few have a value.
-func Shared(residuals [][]float64) []float64 {
+// sharedBy returns each run's median over the series, or zero where too few have a value.
+func sharedBy(residuals [][]float64) []float64 {
 	shared := make([]float64, len(residuals[0]))
 	var column []float64
 	for run := range shared {
@@ -193,9 +194,9 @@ func Shared(residuals [][]float64) []float64 {
 	return shared
 }
 
-// Offset is what going from one machine to another adds to a level: the median
+// offsetOf is what going from one machine to another adds to a level: the median
 // difference wherever the series switches between the two, which few real changes disturb.
-func Offset(levels []float64, machines []string, from, to string) (offset float64, switches int) {
+func offsetOf(levels []float64, machines []string, from, to string) (offset float64, switches int) {
 	var differences []float64
 	last := -1
 	for run, machine := range machines {
@@ -219,7 +220,7 @@ func ToMachine(levels []float64, machines []string, to string) {
 	offsets := map[string]float64{to: 0}
 	for run, machine := range machines {
 		if _, known := offsets[machine]; !known {
-			offsets[machine], _ = Offset(levels, machines, machine, to)
+			offsets[machine], _ = offsetOf(levels, machines, machine, to)
 		}
 		if offset := offsets[machine]; !math.IsNaN(offset) {
 			levels[run] += offset

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"benchpub/internal/budget"
 )
 
 // Headline says who leads, and by how much, in one sentence.
@@ -14,16 +16,22 @@ func (b *Board) Headline() string {
 			leaders = append(leaders, entry.Target)
 		}
 	}
-	if len(leaders) == len(b.Entries) {
-		return fmt.Sprintf("%s are tied within noise", list(leaders))
-	}
-	if len(leaders) > 1 {
-		return fmt.Sprintf("%s share the lead, within noise", list(leaders))
+	// Rivals are tied only where a difference of the default budget is ruled out.
+	const tie = 1 + budget.DefaultPct/100
+	switch tied := len(leaders) == 2 && b.LeadLow > 1/tie && b.LeadHigh < tie; {
+	case tied && len(b.Entries) == 2:
+		return fmt.Sprintf("%s are tied%s", list(leaders), b.interval())
+	case tied:
+		return fmt.Sprintf("%s are tied for the lead%s", list(leaders), b.interval())
+	case len(leaders) == 2:
+		return fmt.Sprintf("The lead is undecided between %s%s", list(leaders), b.interval())
+	case len(leaders) > 2:
+		return "The lead is undecided between " + list(leaders)
 	}
 	first, second := b.Entries[0], b.Entries[1]
-	lead := Times(b.Lead) + " better than " + second.Target
+	lead := Times(b.Lead) + " better than " + second.Target + b.interval()
 	if b.Speed {
-		lead = Times(b.Lead) + " faster than " + second.Target
+		lead = Times(b.Lead) + " faster than " + second.Target + b.interval()
 	}
 	switch more := first.Completed > second.Completed; {
 	case b.Lead == 0 && more:
@@ -36,6 +44,14 @@ func (b *Board) Headline() string {
 		return fmt.Sprintf("%s is %s, and completes more cells", first.Target, lead)
 	}
 	return first.Target + " is " + lead
+}
+
+// interval spells the bounds on the lead, or is empty for figures that repeat exactly.
+func (b *Board) interval() string {
+	if b.LeadLow == b.LeadHigh {
+		return ""
+	}
+	return " (" + Times(b.LeadLow) + " to " + Times(b.LeadHigh) + ")"
 }
 
 // Times spells a ratio to three digits: "1.25×", "140×".

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,29 @@ func places(b *Board) string {
 	return strings.Join(parts, " ")
 }
 
+// plain leaves out a headline's interval.
+func plain(headline string) string {
+	return regexp.MustCompile(` \(.*× to .*×\)`).ReplaceAllString(headline, "")
+}
+
+func TestInterleavedRoundsGiveATieOrALeadWithItsInterval(t *testing.T) {
+	for factor, want := range map[float64]string{1.001: "a and b are tied (", 1.05: "a is 1.05× faster than b (1.0"} {
+		run := race([]float64{1}, []float64{factor})
+		for i := range run.Records {
+			r, base := &run.Records[i], []float64{1, factor}[i]
+			r.Paired, r.Values = true, nil
+			for round := range 20 {
+				r.Values = append(r.Values, base*(1+0.01*math.Sin(float64(round*(2+i)))))
+			}
+		}
+		board := boardOf(run)
+		first, second := board.Entries[0], board.Entries[1]
+		if !strings.HasPrefix(board.Headline(), want) || !(second.Low < second.Score && second.Score < second.High) || (first.High > second.Low) != first.Tied {
+			t.Errorf("%q, %+v", board.Headline(), board.Entries)
+		}
+	}
+}
+
 func TestRanking(t *testing.T) {
 	for _, c := range []struct {
 		name             string
@@ -52,14 +76,14 @@ func TestRanking(t *testing.T) {
 		places, headline string
 	}{
 		{"by geometric mean", race([]float64{1, 800}, []float64{0.125, 1600}), nil, "1b 2a", "b is 2.00× faster than a"},
-		{"a tie", race([]float64{1, 2}, []float64{1.005, 2}), nil, "1a 1b", "a and b are tied within noise"},
-		{"a shared lead", race([]float64{9}, []float64{1}, []float64{1.005}), nil, "1b 1c 3a", "b and c share the lead, within noise"},
+		{"too close for separate samples", race([]float64{1, 2}, []float64{1.005, 2}), nil, "1a 1b", "The lead is undecided between a and b"},
+		{"a shared lead", race([]float64{9}, []float64{1}, []float64{1.005}), nil, "1b 1c 3a", "The lead is undecided between b and c"},
 		{"a rate", race([]float64{100}, []float64{300}), func(r []schemas.Record) {
 			r[0].Unit, r[0].Better, r[1].Unit, r[1].Better = "ops/s", schemas.Higher, "ops/s", schemas.Higher
 		}, "1b 2a", "b is 3.00× faster than a"},
 		{"one value a side", race([]float64{1}, []float64{1.1}), func(r []schemas.Record) {
 			r[0].Values, r[1].Values = schemas.Values{1}, schemas.Values{1.1}
-		}, "1a 1b", "a and b are tied within noise"},
+		}, "1a 1b", "The lead is undecided between a and b"},
 		{"two rounds far apart", race([]float64{1}, []float64{3}), func(r []schemas.Record) {
 			r[0].Values, r[1].Values = schemas.Values{0.8, 1.2}, schemas.Values{3.6, 2.4}
 		}, "1a 2b", "a is 3.00× faster than b"},
@@ -69,7 +93,7 @@ func TestRanking(t *testing.T) {
 				r[i].Values, r[i].Unit, r[i].Better, r[i].Exact = schemas.Values{score}, "ratio", schemas.Higher, true
 				r[i].Edit().Low, r[i].Edit().High = &low, &high
 			}
-		}, "1a 1b 3c", "a and b share the lead, within noise"},
+		}, "1a 1b 3c", "The lead is undecided between a and b"},
 		{"a timeout", race([]float64{1, 1}, []float64{50, 50}), func(r []schemas.Record) {
 			r[1].Status = schemas.StatusTimeout
 		}, "1b 2a", "b leads by completing 2 of 2 cells, against 1 for a"},
@@ -89,7 +113,7 @@ func TestRanking(t *testing.T) {
 		if c.change != nil {
 			c.change(c.run.Records)
 		}
-		if board := boardOf(c.run); places(board) != c.places || board.Headline() != c.headline {
+		if board := boardOf(c.run); places(board) != c.places || plain(board.Headline()) != c.headline {
 			t.Errorf("%s: got %s, %q", c.name, places(board), board.Headline())
 		}
 	}
@@ -185,7 +209,7 @@ func TestOneEngineOnSeveralMachines(t *testing.T) {
 	}
 	runs := []*store.Run{on("intel", "new", 1, 1), on("intel", "new", 6, 6), on("power", "old", 1, 1), on("graviton", "new", 2, 2)}
 	combined := Combine(Entrants(runs))
-	if got := boardOf(combined).Headline(); got != "a on graviton is 3.00× faster than a on intel" || combined.Manifest.Findings[0].Code != "separate_runs" {
+	if got := plain(boardOf(combined).Headline()); got != "a on graviton is 3.00× faster than a on intel" || combined.Manifest.Findings[0].Code != "separate_runs" {
 		t.Errorf("got %q, %+v", got, combined.Manifest.Findings)
 	}
 	runs[1].Manifest.Cases = []schemas.Case{{Name: "q0", WorkloadHash: "easy"}}

@@ -29,30 +29,59 @@ func workingScale(values []float64) []float64 {
 	return scaled
 }
 
-func (s *Series) findChanges(runs []*store.Run, minPct float64) {
-	steps := findSteps(workingScale(s.Values), leastNoise)
-	edges := bounds(steps, len(s.Values))
+func (f *fit) findChanges(runs []*store.Run, minPct float64) {
+	edges := bounds(f.steps, len(f.Values))
 	kept := []int{0}
-	for i, step := range steps {
-		shift := s.shift(stats.Median(s.Values[edges[i]:step]), stats.Median(s.Values[step:edges[i+2]]))
-		if shift.Before == shift.After || size(shift) < minPct {
+	for i, step := range f.steps {
+		shift, seen := f.measure(edges[i], step, step, edges[i+2])
+		if !seen || shift.Before == shift.After || size(shift) < minPct {
 			continue
 		}
-		previous, first := &runs[s.Runs[step-1]].Manifest, &runs[s.Runs[step]].Manifest
+		previous, first := &runs[f.Runs[step-1]].Manifest, &runs[f.Runs[step]].Manifest
 		change := schemas.Change{
-			SeriesID: s.SeriesID, Shift: shift, Run: first.ID, Commit: first.Commit, Time: history.When(first),
+			SeriesID: f.SeriesID, Shift: shift, Run: first.ID, Commit: first.Commit, Time: history.When(first),
 			PreviousRun: previous.ID, PreviousCommit: previous.Commit,
 		}
 		if first.Repository != "" && first.Commit != "" && previous.Commit != "" {
 			change.URL = first.Repository + "/compare/" + previous.Commit + "..." + first.Commit
 		}
-		s.Changes, kept = append(s.Changes, change), append(kept, step)
+		f.Changes, kept = append(f.Changes, change), append(kept, step)
 	}
-	for i, to := range append(kept[1:], len(s.Values)) {
+	for i, to := range append(kept[1:], len(f.Values)) {
 		stretch := Stretch{From: kept[i], To: to}
-		stretch.Low, stretch.Level, stretch.High = band(s.Values[stretch.From:to])
-		s.Stretches = append(s.Stretches, stretch)
+		stretch.Low, stretch.Level, stretch.High = band(f.Values[stretch.From:to])
+		f.Stretches = append(f.Stretches, stretch)
 	}
+}
+
+// measure gives the shift from one range of points to another, as measured on the machine that has most points in both.
+// It is not seen if no machine has, or if that machine does not bear the fit out: then only the runner differs.
+func (f *fit) measure(from, to, laterFrom, laterTo int) (shift schemas.Shift, seen bool) {
+	before, after := f.Values[from:to], f.Values[laterFrom:laterTo]
+	if f.machines != nil {
+		before, after = nil, nil
+		for _, machine := range slices.Compact(slices.Sorted(slices.Values(f.machines[laterFrom:laterTo]))) {
+			was, is := f.valuesOn(machine, from, to), f.valuesOn(machine, laterFrom, laterTo)
+			if min(len(was), len(is)) > min(len(before), len(after)) {
+				before, after = was, is
+			}
+		}
+	}
+	shift = f.shift(stats.Median(before), stats.Median(after))
+	fitted := stats.Median(f.levels[laterFrom:laterTo]) - stats.Median(f.levels[from:to])
+	if shift.Before > 0 && shift.After > 0 && slices.Min(f.Values) > 0 {
+		return shift, math.Log(shift.After/shift.Before)/fitted > 0.5
+	}
+	return shift, len(before) > 0
+}
+
+func (f *fit) valuesOn(machine string, from, to int) (values []float64) {
+	for i := from; i < to; i++ {
+		if f.machines[i] == machine {
+			values = append(values, f.Values[i])
+		}
+	}
+	return values
 }
 
 func (s *Series) shift(before, after float64) schemas.Shift {
@@ -76,38 +105,39 @@ const (
 )
 
 // findCreep holds the series' present level against its level at the last release, or at its start.
-func (s *Series) findCreep(runs []*store.Run, options Options) {
-	creep := schemas.Creep{SeriesID: s.SeriesID, Release: options.Release}
-	start := sort.Search(len(s.Runs), func(i int) bool { return history.When(&runs[s.Runs[i]].Manifest).After(options.Released) }) - 1
+func (f *fit) findCreep(runs []*store.Run, options Options) {
+	creep := schemas.Creep{SeriesID: f.SeriesID, Release: options.Release}
+	start := sort.Search(len(f.Runs), func(i int) bool { return history.When(&runs[f.Runs[i]].Manifest).After(options.Released) }) - 1
 	if start < 0 {
 		start, creep.Release = 0, ""
 	}
-	creep.Since = runs[s.Runs[start]].Manifest.ID
-	window := min((len(s.Values)-start)/3, creepWindow)
+	creep.Since = runs[f.Runs[start]].Manifest.ID
+	window := min((len(f.Values)-start)/3, creepWindow)
 	if window < 2 {
 		return
 	}
 	// Each window is centred on its end as far as there are runs, and stays clear of steps.
 	stretchOf := func(i int) Stretch {
-		return s.Stretches[slices.IndexFunc(s.Stretches, func(stretch Stretch) bool { return i < stretch.To })]
+		return f.Stretches[slices.IndexFunc(f.Stretches, func(stretch Stretch) bool { return i < stretch.To })]
 	}
 	from := max(start-window/2, stretchOf(start).From)
-	then := s.Values[from:min(from+window, stretchOf(start).To)]
-	now := s.Values[max(len(s.Values)-window, stretchOf(len(s.Values)-1).From):]
-	creep.Shift = s.shift(stats.Median(then), stats.Median(now))
-	if creep.Before <= 0 || creep.After <= 0 || creep.Verdict != schemas.CellRegressed || size(creep.Shift) < creepPct {
+	to, now := min(from+window, stretchOf(start).To), max(len(f.Values)-window, stretchOf(len(f.Values)-1).From)
+	var seen bool
+	creep.Shift, seen = f.measure(from, to, now, len(f.Values))
+	if !seen || creep.Before <= 0 || creep.After <= 0 || creep.Verdict != schemas.CellRegressed || size(creep.Shift) < creepPct {
 		return
 	}
 	unexplained := creep.After
-	for i, change := range s.Changes {
-		if s.Stretches[i+1].From > start && size(change.Shift) >= creepPct && change.After > 0 {
+	for i, change := range f.Changes {
+		if f.Stretches[i+1].From > start && size(change.Shift) >= creepPct && change.After > 0 {
 			unexplained *= change.Before / change.After
 		}
 	}
 	const errorOfMedian = 1.253
-	noise := noiseScale(workingScale(s.Values[from:])) * errorOfMedian * math.Sqrt(1/float64(len(then))+1/float64(len(now)))
-	rest := s.shift(creep.Before, unexplained)
-	if rest.Verdict == schemas.CellRegressed && size(rest) >= creepPct && math.Abs(math.Log(unexplained/creep.Before)) > creepErrors*noise {
-		s.Creep = &creep
+	noise := noiseScale(f.levels[from:]) * errorOfMedian * math.Sqrt(1/float64(to-from)+1/float64(len(f.Values)-now))
+	fitted := stats.Median(f.levels[now:]) - stats.Median(f.levels[from:to])
+	rest := f.shift(creep.Before, unexplained)
+	if rest.Verdict == schemas.CellRegressed && size(rest) >= creepPct && math.Abs(fitted+math.Log(unexplained/creep.After)) > creepErrors*noise {
+		f.Creep = &creep
 	}
 }

@@ -44,7 +44,26 @@ func findSteps(values []float64, leastNoise float64) []int {
 		}
 		noise = learntNoise(residuals(values, steps), scale)
 	}
-	return dropGradual(values, steps, noise)
+	return dropGradual(values, settle(values, steps), noise)
+}
+
+// settle moves each step past the values after it that lie far outside the new level's own band, as long as they are
+// nearer the old level. Where a noisy era ends, the noise of the whole series would let the new level have them.
+func settle(values []float64, steps []int) []int {
+	edges := bounds(steps, len(values))
+	for i, step := range steps {
+		before := stats.Median(values[edges[i]:step])
+		low, after, high := band(values[step:edges[i+2]])
+		gain, best := 0.0, 0.0
+		for j := step; j < edges[i+2]-1 && math.Abs(values[j]-after) > 2*(high-low); j++ {
+			gain += math.Abs(values[j]-after) - math.Abs(values[j]-before)
+			if gain > best {
+				best, steps[i] = gain, j+1
+			}
+		}
+		edges[i+1] = steps[i]
+	}
+	return steps
 }
 
 // noiseScale estimates the noise's standard deviation from the differences

@@ -6,11 +6,8 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"benchpub/internal/checkout"
 	"benchpub/internal/store"
@@ -65,16 +62,7 @@ func Analyze(stored []*store.Run, options Options) (*Trends, error) {
 	if t.Series, err = gather(line); err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, s := range t.Series {
-		group.Go(func() error {
-			s.findChanges(t.Runs, options.MinChangePct)
-			s.findCreep(t.Runs, options)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	search(t.Series, t.Runs, options)
 	t.report(stored, options)
 	return t, nil
 }

@@ -105,6 +105,65 @@ func TestWhatIsFound(t *testing.T) {
 	}
 }
 
+// pool makes runs of some cases on runners whose CPU and speed are given by run, all under one machine name.
+func pool(n, cases int, cpu func(run int) string, level func(run, c int) float64) []*store.Run {
+	random, runs := rand.New(rand.NewPCG(5, 6)), noisy(n, func(int) float64 { return 1 })
+	for i, run := range runs {
+		run.Manifest.Machine, run.Manifest.Shards = "hosted", []schemas.Shard{{Host: schemas.Host{CPU: cpu(i)}}}
+		record := run.Records[0]
+		run.Records = nil
+		for c := range cases {
+			record.Case, record.Values = fmt.Sprint("x", c), schemas.Values{level(i, c) * (1 + 0.01*random.NormFloat64())}
+			run.Records = append(run.Records, record)
+		}
+	}
+	return runs
+}
+
+func TestTheRunnerIsNoChange(t *testing.T) {
+	speeds := map[string]float64{"a": 1, "b": 1.3, "c": 0.8}
+	for name, cpu := range map[string]func(int) string{
+		"a mixed pool": func(i int) string { return string("abc"[i*i%7%3]) },
+		"long spells":  func(i int) string { return string("ab"[i/8%2]) },
+		"two moves":    func(i int) string { return string("abc"[i/21]) },
+	} {
+		for want, level := range map[string]func(int) float64{"[]": stepAt(0, 1, 1), "[c29..c30 regressed]": stepAt(30, 1, 1.08)} {
+			report := analyze(t, pool(60, 1, cpu, func(run, _ int) float64 { return speeds[cpu(run)] * level(run) }), Options{})
+			if got := found(report); got != want || len(report.Changes) > 0 && math.Abs(*report.Changes[0].DeltaPct-8) > 2 {
+				t.Errorf("%s: found %s, want %s: %+v", name, got, want, report.Changes)
+			}
+		}
+	}
+}
+
+func TestWhatAllSeriesShareInARunIsTakenOut(t *testing.T) {
+	random, speeds := rand.New(rand.NewPCG(7, 8)), make([]float64, 60)
+	for i := range speeds {
+		speeds[i] = math.Exp(0.15 * random.NormFloat64())
+	}
+	oneCPU := func(int) string { return "a" }
+	one := pool(60, 6, oneCPU, func(run, c int) float64 { return speeds[run] * stepAt(30, 1, []float64{1.08, 1}[min(c, 1)])(run) })
+	if got := found(analyze(t, one, Options{})); got != "[c29..c30 regressed]" {
+		t.Errorf("a step of half the machine's noise: found %s", got)
+	}
+	all := pool(60, 6, oneCPU, func(run, _ int) float64 { return speeds[run] * stepAt(30, 1, 3)(run) })
+	if got := analyze(t, all, Options{}).Changes; len(got) != 6 {
+		t.Errorf("a step in every series: found %d", len(got))
+	}
+}
+
+func TestAStepThatEndsANoisyEraIsPlacedAtItsEnd(t *testing.T) {
+	level := func(i int) float64 {
+		if i >= 20 {
+			return 38
+		}
+		return []float64{60, 60, 60, 60, 60, 60, 60, 60, 76, 68}[i%10] + float64(i/10*(i%10/8)*9)
+	}
+	if got := found(analyze(t, noisy(80, level), Options{})); got != "[c19..c20 improved]" {
+		t.Errorf("found %s", got)
+	}
+}
+
 func TestHigherIsBetterAndTheSizeIsRight(t *testing.T) {
 	runs := noisy(40, stepAt(20, 100, 80))
 	for _, run := range runs {

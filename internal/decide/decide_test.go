@@ -73,7 +73,7 @@ func (r report) decide() Decision {
 	cells := make([]*Cell, len(r.pairs))
 	for i, pair := range r.pairs {
 		cells[i] = &Cell{Evidence: weigher.Weigh(pair[0], pair[1], true)}
-		cells[i].Limit(budget.Limits{Pct: 10, Gates: true})
+		cells[i].Limit(budget.Limits{Pct: 10, Points: 1, Gates: true})
 	}
 	decider.Learn(cells, r.otherCPU, r.history)
 	decider.Test(cells)
@@ -162,6 +162,9 @@ func TestAdaptiveIntervalsAllowForTheirLooks(t *testing.T) {
 func TestSeparateRuns(t *testing.T) {
 	single := func(r *schemas.Record) { r.Values = r.Values[:1] }
 	size := func(r *schemas.Record) { r.Unit, r.Values = "bytes", r.Values[:1] }
+	recall := func(r *schemas.Record) {
+		r.Unit, r.Better, r.Values = "ratio", schemas.Higher, []float64{0.9 * r.Values[0]}
+	}
 	wild := among(1.6, around(1, 0.03, 199))
 	copy(wild[1:], []float64{0.6, 0.7, 0.8})
 	noisy := separate(1.3)
@@ -189,11 +192,22 @@ func TestSeparateRuns(t *testing.T) {
 		{"samples that are steady by luck", ties, "inconclusive"},
 		{"ten samples by 30%", separate(1.3), "regressed"},
 		{"one value by 30%", separate(1.3).edit(single), "look"},
+		{"a score by two points", separate(0.98).edit(recall), "look"},
 		{"a file by 12%", separate(1.12).edit(size), "regressed"},
 		{"all doubled on another CPU", separate(same(2.1, 20)...).onOtherCPU(), "look"},
 		{"one by 25% there", separate(among(1.25, same(1, 9))...).onOtherCPU(), "look"},
 		{"one far out from the others there", separate(among(2, same(1.25, 19))...).onOtherCPU(), "regressed"},
 	})
+}
+
+func TestTheErrorOfTwoMediansByHand(t *testing.T) {
+	// Winsorized, the logarithms are 2 2 3 4 4: Yuen's variance is 4/6, and a lone value counts as five times as much.
+	five := timingOf(math.Exp(1), math.Exp(2), math.Exp(3), math.Exp(4), math.Exp(9))
+	for sides, other := range map[float64]*schemas.Record{2: five, 6: timingOf(1)} {
+		if got := new(Weigher).Weigh(five, other, false).sampling.Value; math.Abs(got-sides*1.4*4/6) > 1e-9 {
+			t.Errorf("got %g, want %g times that of a median", got, sides)
+		}
+	}
 }
 
 // The worked example of docs/verdicts.md.

@@ -46,7 +46,7 @@ type Detail struct {
 	// a bias of its own, which more rounds on it cannot average out. Zero means
 	// that no process outlived a round, or that it is not known.
 	Instances int `json:"instances,omitzero"`
-	// Goal is an absolute target: the least value where higher is better, else the most.
+	// Goal is the least value hoped for where higher is better, else the most. It gates only on request.
 	Goal *float64 `json:"goal,omitzero"`
 	// Low and High bound the value as its source estimated it.
 	Low  *float64 `json:"low,omitzero"`

@@ -217,7 +217,7 @@ func TestEnginesMeasuredApartKeepLooksOfTheirOwn(t *testing.T) {
 func TestARunsPageKeepsItsOrder(t *testing.T) {
 	run := fixture.Run(1, 0, 2, "a", "b")
 	run.Manifest.Notes = []string{"vector/asymmetries"}
-	order := regexp.MustCompile(`(?s)<h1>a is [\d.]+× faster than b</h1>.*id="leaderboard".*id="tables".*class="plot.*id="asymmetries".*id="environment"`)
+	order := regexp.MustCompile(`(?s)<h1>a is [\d.]+× faster than b \([\d.]+× to [\d.]+×\)</h1>.*id="leaderboard".*id="tables".*class="plot.*id="asymmetries".*id="environment"`)
 	if html := newProject(t, run).build()[runPage(run)]; !order.MatchString(html) {
 		t.Errorf("not in order:\n%s", html)
 	}

@@ -45,12 +45,14 @@ type Recipe struct {
 	// Unprivileged engines run with a bare environment, and as "nobody" when we are root.
 	Unprivileged bool `toml:"unprivileged"`
 	// MemoryMB is the default of Options.Memory.
-	MemoryMB int64             `toml:"memory_mb"`
-	Settings map[string]string `toml:"settings"`
-	Install  []Step            `toml:"install"`
-	Setup    []Command         `toml:"setup"`
-	Start    Launch            `toml:"start"`
-	Compose  Service           `toml:"compose"`
+	MemoryMB int64 `toml:"memory_mb"`
+	// RuntimeMB is what the engine's runtime needs beside that, and may use beyond a limit on its memory.
+	RuntimeMB int64             `toml:"runtime_mb"`
+	Settings  map[string]string `toml:"settings"`
+	Install   []Step            `toml:"install"`
+	Setup     []Command         `toml:"setup"`
+	Start     Launch            `toml:"start"`
+	Compose   Service           `toml:"compose"`
 
 	// files holds the files that the recipe names. It is nil for a user's own command.
 	files fs.FS

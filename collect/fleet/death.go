@@ -40,7 +40,7 @@ func (e *Engine) watch() {
 
 func (e *Engine) exceeds(memory int64) bool {
 	limit := e.member.fleet.MemoryLimit
-	return e.Instance != nil && limit > 0 && memory > limit
+	return e.Instance != nil && limit > 0 && memory > limit+e.member.Recipe.RuntimeMB<<20
 }
 
 func (e *Engine) overLimit() error {

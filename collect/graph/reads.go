@@ -37,7 +37,7 @@ func (l level) measureRead(ctx context.Context, s *subject) (measure.Outcome, er
 	ref := s.references[l.op.Shape]
 	if ref == nil {
 		ref = new(reference)
-		ref.err = l.takeReference(ctx, s, text.Query, ref)
+		ref.err = s.engine.Diagnose(ctx, l.takeReference(ctx, s, text.Query, ref))
 		s.references[l.op.Shape] = ref
 		if ref.err == nil {
 			l.compareReads(ctx, s)

@@ -15,7 +15,7 @@ import (
 func (l level) measureWrite(ctx context.Context, s *subject) (outcome measure.Outcome, err error) {
 	ref := s.references[l.op.Shape]
 	if ref == nil {
-		ref = &reference{err: l.verifyOutcomes(ctx, s)}
+		ref = &reference{err: s.engine.Diagnose(ctx, l.verifyOutcomes(ctx, s))}
 		s.references[l.op.Shape] = ref
 	}
 	if ref.err != nil {

@@ -85,3 +85,16 @@ func TestGraphBuiltInWritesAllDoSomething(t *testing.T) {
 		}
 	}
 }
+
+func TestGraphAnEngineOutOfMemoryFailsOnlyThatShape(t *testing.T) {
+	dir := t.TempDir()
+	writeShapes(t, dir, "[[shape]]\nname = 'hungry'\nquery = 'UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b RETURN size(collect([a, b]))'")
+	run := collectGraph(t, dir, 0, "--shapes shapes.toml --op hungry,match_by_index --nodes 50 --target falkordb --memory-mb 150"+quickGraph+oneThread)
+	for name, want := range map[string]schemas.Cause{"hungry": schemas.CauseOutOfMemory, "match_by_index": ""} {
+		for _, record := range run.find(name, "total_p50") {
+			if record.Detail().Cause != want || record.OK() != (want == "") {
+				t.Errorf("%s %s is %s: %s", name, record.Params, record.Status, record.Detail().Reason)
+			}
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -136,7 +137,8 @@ func TestRDFCorrectStoresAreNotBlamed(t *testing.T) {
 func TestRDFLeavesARunningServerAsItWas(t *testing.T) {
 	testkit.Tool(t, "micromamba")
 	dir := t.TempDir()
-	started := testkit.Run(t, dir, 0, "engine", "start", "virtuoso").LastLine()
+	start := testkit.Run(t, dir, 0, "engine", "start", "virtuoso")
+	started := start.LastLine()
 	t.Cleanup(func() { testkit.Run(t, dir, 0, "engine", "stop", started) })
 	endpoint := strings.TrimPrefix(started, "virtuoso+")
 	ask := func(query string) string {
@@ -155,7 +157,12 @@ func TestRDFLeavesARunningServerAsItWas(t *testing.T) {
 	before := ask(contents)
 
 	withLogin := strings.Replace(endpoint, "://", "://dba:dba@", 1)
-	run := collectRDF(t, dir, map[string]string{"http write": "unsupported"}, "--target", withLogin, "--rounds", "2", "--concurrency", "2")
+	pid := regexp.MustCompile(`as process (\d+)`).FindStringSubmatch(start.Stderr)[1]
+	run := collectRDF(t, dir, map[string]string{"http write": "unsupported"},
+		"--target", withLogin, "--rounds", "2", "--concurrency", "2", "--server-pid", pid)
+	if !slices.ContainsFunc(run.Records, func(r schemas.Record) bool { return r.Metric == "peak_memory" && r.OK() && r.Values[0] > 5<<20 }) {
+		t.Error("--server-pid gave no figure of memory")
+	}
 	if after := ask(contents); after != before || !strings.Contains(before, "urn:theirs") {
 		t.Errorf("the server held\n%s\nand now holds\n%s", before, after)
 	}

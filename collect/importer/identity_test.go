@@ -168,15 +168,16 @@ func TestManyCellsStayApartAndFindTheirRounds(t *testing.T) {
 
 func TestAnOutputThatIsNotReadNamesTheWayToOneThatIs(t *testing.T) {
 	for text, want := range map[string]string{
-		"Benchmark 1: sleep 1\n  Time (mean ± σ):  1.0 s ± 0.1 s    [User: 1 ms, System: 1 ms]\n":       "--export-json",
-		"Name (time in ns)   Min   Max\ntest_load   126.6857 (1.0)   29,309.2857 (1.0)\n":               "--benchmark-json",
-		"iteration_duration...: avg=1.2ms min=1ms med=1.1ms\n":                                          "--summary-export",
-		"metric_name,timestamp,metric_value,check\niteration_duration,1799089283,1.2,\n":                "--summary-export",
-		`{"type":"Metric","data":{"name":"iterations","type":"counter","contains":"default"}}`:          "--summary-export",
-		"group,function,value,sample_measured_value,unit,iteration_count\nfib,rec,,1200.0,ns,10\n":      "target/criterion",
-		`{"mean":{"confidence_interval":{"confidence_level":0.95},"point_estimate":3}}`:                 "target/criterion",
-		"Target,Target_Namespace,Target_Type,Measurement_Nanoseconds\nC.Run,Ns,C,120\n":                 "--exporters",
-		"Running 10s test @ http://127.0.0.1:8080\n  Latency   1.20ms  0.3ms\nRequests/sec:  9000.00\n": "wrk",
+		"Benchmark 1: sleep 1\n  Time (mean ± σ):  1.0 s ± 0.1 s    [User: 1 ms, System: 1 ms]\n":                   "--export-json",
+		"goos: linux\ngoarch: amd64\n  │ old.txt │\n  │ sec/op │\nGet-4   100.0n ± 1%\n":                            "benchstat",
+		"Name (time in ns)   Min   Max   Median   IQR   Outliers\ntest_load   126.6857 (1.0)   29,309.2857 (1.0)\n": "--benchmark-json",
+		"iteration_duration...: avg=1.2ms min=1ms med=1.1ms\n":                                                      "--summary-export",
+		"metric_name,timestamp,metric_value,check\niteration_duration,1799089283,1.2,\n":                            "--summary-export",
+		`{"type":"Metric","data":{"name":"iterations","type":"counter","contains":"default"}}`:                      "--summary-export",
+		"group,function,value,sample_measured_value,unit,iteration_count\nfib,rec,,1200.0,ns,10\n":                  "target/criterion",
+		`{"mean":{"confidence_interval":{"confidence_level":0.95},"point_estimate":3}}`:                             "target/criterion",
+		"Target,Target_Namespace,Target_Type,Measurement_Nanoseconds\nC.Run,Ns,C,120\n":                             "--exporters",
+		"Running 10s test @ http://127.0.0.1:8080\n  Latency   1.20ms  0.3ms\nRequests/sec:  9000.00\n":             "wrk",
 	} {
 		if _, err := Read(strings.NewReader(text), "input", Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -31,6 +31,7 @@ func lookalikes() []format {
 	const jmeter = "run jmeter with -l results.jtl -Jjmeter.save.saveservice.output_format=csv"
 	return []format{
 		byLine(`Time \((?:mean|abs) |Benchmark #?1: `, "hyperfine's console output", "run hyperfine with --export-json out.json"),
+		byLine(`│.* vs base +│`, "benchstat's summary", "name the files that benchstat read"),
 		byLine(`Name \(time in \S+\) `, "pytest-benchmark's console table", "run pytest with --benchmark-json out.json"),
 		byLine(`(?:\S+ )?(?:http_req|iteration)_duration\.\.\.`, "k6's console summary", k6),
 		byLine(`metric_name[,;\t]timestamp[,;\t]metric_value`, "k6's CSV of single samples", k6),

@@ -78,6 +78,8 @@ type log struct {
 	// open is set by a result and cleared by the PASS, FAIL or ok after it.
 	open, sawHeader, sawTrailer, sawFailure bool
 	lastLine                                int
+	// summaryLine is that of a heading in benchstat's output, which starts as a log does.
+	summaryLine int
 }
 
 func newLog(results *results, pkg string) *log { return &log{results: results, pkg: pkg} }
@@ -107,6 +109,8 @@ func (l *log) read(line draft.Line) {
 		l.message(string(line.Text))
 	case bytes.HasSuffix(first, []byte(":")):
 		l.configure(first[:len(first)-1], rest)
+	case hasPrefix(line.Text, "│"), hasPrefix(line.Text, ",sec/op,"):
+		l.summaryLine = line.Number
 	}
 }
 
@@ -222,6 +226,8 @@ func (l *log) configure(key, value []byte) {
 // itself, since people paste and filter result lines.
 func (l *log) end() {
 	switch {
+	case l.summaryLine > 0 && len(l.all) == 0:
+		l.run.Faultf(l.summaryLine, "it is benchstat's summary, which has no single results: name the files that benchstat read")
 	case l.crash != "" && (l.running != "" || l.pkg != ""):
 		l.failPackage("", "")
 	case l.running != "" && (l.sawHeader || l.open):

@@ -163,11 +163,11 @@ type dotNetResult struct {
 // jobLabel leaves out the name of an unnamed job, which is "Job-" and six letters that may change with each process.
 func (r *dotNetResult) jobLabel() string {
 	letters, isGenerated := strings.CutPrefix(r.job, "Job-")
-	switch {
-	case r.settings == "":
-		return r.job
-	case r.job == "", isGenerated && len(letters) == 6 && strings.Trim(letters, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "":
-		return r.settings
+	if isGenerated && len(letters) == 6 && strings.Trim(letters, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "" {
+		return cmp.Or(r.settings, "unnamed")
+	}
+	if r.job == "" || r.settings == "" {
+		return cmp.Or(r.job, r.settings, "unnamed")
 	}
 	return r.job + "(" + r.settings + ")"
 }

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"fmt"
 	"strings"
 
 	"benchpub/collect/importer/draft"
@@ -10,7 +9,7 @@ import (
 
 // IsGoogleHeader reports whether a line is the header of Google Benchmark's CSV.
 func IsGoogleHeader(line []byte) bool {
-	return table.HasHeadings(line, "name iterations real time cpu time time unit")
+	return table.HasColumns(line, "real_time", "cpu_time", "time_unit", "name", "iterations")
 }
 
 // ReadGoogleCSV reads Google Benchmark's CSV.
@@ -32,14 +31,14 @@ func ReadGoogleCSV(in *draft.Input) error {
 		}
 		var r GoogleRow
 		for column, heading := range headings {
-			if cell := table.Text(row, column); !r.setText(heading, cell) {
-				value, _, err := rows.Figure(cell)
-				if err != nil {
-					return fmt.Errorf("%s: %w", heading, err)
-				}
-				r.setFigure(heading, rows.Header()[column], value)
+			if !r.setText(heading, table.Text(row, column)) {
+				r.setFigure(heading, rows.Header()[column], rows.Optional(row, column))
 			}
 		}
+		if table.IsTotal(r.Name) && r.TimeUnit == "" && r.RealTime.Known {
+			return nil
+		}
+		r.Skipped = r.Skipped && !r.RealTime.Known
 		return g.Add(&r)
 	})
 	g.Close()
@@ -55,7 +54,7 @@ func (r *GoogleRow) setText(heading, cell string) bool {
 	case heading == "time_unit":
 		r.TimeUnit = cell
 	case heading == "error_occurred":
-		r.ErrorOccurred, r.Skipped = strings.EqualFold(cell, "true"), strings.EqualFold(cell, "false") && !r.RealTime.Known
+		r.ErrorOccurred, r.Skipped = strings.EqualFold(cell, "true"), strings.EqualFold(cell, "false")
 	case heading == "error_message":
 		r.ErrorMessage, r.SkipMessage = cell, cell
 	default:

@@ -13,12 +13,8 @@ import (
 
 // IsHyperfineHeader reports whether a line is the header of hyperfine's CSV export.
 func IsHyperfineHeader(line []byte) bool {
-	if !table.HasHeadings(line, "command") {
-		return false
-	}
-	line = bytes.ToLower(line)
-	return table.HasHeadings(line, "command mean stddev median user system") ||
-		bytes.Contains(line, []byte(wallClock+"_unit")) || bytes.Contains(line, []byte("memory_peak_resident_unit"))
+	has := func(headings ...string) bool { return table.HasColumns(line, headings...) }
+	return has("command") && (has("mean", "stddev", "median", "user", "system") || has(wallClock+"_unit") || has("memory_peak_resident_unit"))
 }
 
 // hyperfineColumn is where a row has a metric. Unit is -1 where the metric's own holds.

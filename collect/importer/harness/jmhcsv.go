@@ -10,7 +10,7 @@ import (
 
 // IsJMHHeader reports whether a line is the header of JMH's CSV.
 func IsJMHHeader(line []byte) bool {
-	return table.HasHeadings(line, "benchmark mode threads samples score")
+	return table.HasColumns(line, "score", "benchmark", "mode", "threads", "samples", "unit")
 }
 
 // ReadJMHCSV reads JMH's CSV, which has scores and no iterations.
@@ -26,6 +26,9 @@ func ReadJMHCSV(in *draft.Input) error {
 	}
 	margin, own := rows.Column("Score Error (99.9%)"), map[string]any{}
 	return rows.Each(func(row []string) error {
+		if table.IsTotal(row[at[0]]) {
+			return nil
+		}
 		score, _, err := rows.Figure(row[at[3]])
 		if err != nil {
 			return fmt.Errorf("under Score: %w", err)

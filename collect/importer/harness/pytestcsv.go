@@ -2,7 +2,6 @@ package harness
 
 import (
 	"fmt"
-	"slices"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
@@ -10,12 +9,8 @@ import (
 
 // IsPytestHeader reports whether a line is the header of pytest-benchmark's CSV, with its usual columns or others.
 func IsPytestHeader(line []byte) bool {
-	if !table.HasHeadings(line, "name") {
-		return false
-	}
-	words := draft.Words(string(line))
-	has := func(word string) bool { return slices.Contains(words, word) }
-	return (has("median") || has("mean")) && (has("iqr") && has("outliers") || has("ops") && has("rounds"))
+	has := func(headings ...string) bool { return table.HasColumns(line, headings...) }
+	return has("name") && (has("median") || has("mean")) && (has("iqr", "outliers") || has("ops", "rounds"))
 }
 
 // ReadPytestCSV reads what pytest-benchmark compare --csv writes. Its times are in seconds.
@@ -34,6 +29,9 @@ func ReadPytestCSV(in *draft.Input) error {
 	return rows.Each(func(row []string) error {
 		// The name has the parameters' id, so their own columns add nothing.
 		c := run.Case(table.Text(row, name), nil)
+		if table.IsTotal(c.Name) {
+			return nil
+		}
 		if c.Has(draft.Time) {
 			return fmt.Errorf("%.80q is there twice, so the file holds several runs: export one at a time, or import their JSON", c.Name)
 		}

@@ -14,8 +14,10 @@ import (
 
 // isExport reports whether a header is that of benchpub's own CSV.
 func isExport(header []string) bool {
-	round := slices.IndexFunc(header[:min(len(header), 8)], func(h string) bool { return strings.EqualFold(h, "round") })
-	return round >= 0 && slices.ContainsFunc(header[round:], func(h string) bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(header, func(h string) bool { return strings.EqualFold(h, name) })
+	}
+	return has("round") && has("case") && slices.ContainsFunc(header, func(h string) bool {
 		_, isMetric := sheet.ParseHeading(sheet.Unescape(h))
 		return isMetric
 	})
@@ -71,9 +73,6 @@ func (e *export) read(row []string) error {
 	}
 	base := schemas.Record{
 		Suite: e.text(row, "suite"), Target: e.text(row, "target"), Case: e.text(row, "case"), Digest: e.text(row, "digest"),
-	}
-	if _, named := e.fixed["case"]; !named {
-		base.Case = "benchmark"
 	}
 	for _, p := range e.params {
 		if row[p.index] != "" {

@@ -246,6 +246,24 @@ func HasHeadings(line []byte, words string) bool {
 	return strings.HasPrefix(strings.Join(draft.Words(string(line)), " ")+" ", words+" ")
 }
 
+// HasColumns reports whether a line of CSV or TSV has all these headings, in any order and letter case.
+func HasColumns(line []byte, headings ...string) bool {
+	const longest = 1 << 16
+	if len(line) > longest || !bytes.ContainsAny(line, ",;\t") {
+		return false
+	}
+	isSeparator := func(r rune) bool { return r == ',' || r == ';' || r == '\t' }
+	has := func(heading string) bool {
+		for cell := range bytes.FieldsFuncSeq(line, isSeparator) {
+			if cell = bytes.Trim(cell, `" `); len(cell) == len(heading) && strings.EqualFold(string(cell), heading) {
+				return true
+			}
+		}
+		return false
+	}
+	return !slices.ContainsFunc(headings, func(heading string) bool { return !has(heading) })
+}
+
 // Text returns a cell as text, or is empty for the column -1.
 func Text(row []string, column int) string {
 	if column < 0 {

@@ -13,6 +13,15 @@ func isSummary(cell string) bool {
 	return !startsWithDigit(cell) && (isStatistic(cell) || isOneOf(cell, "mean average avg median geomean total sum count all summary"))
 }
 
+// IsTotal reports whether a row's name is one that people give to the sum of the rows above it.
+func IsTotal(name string) bool {
+	switch strings.ToLower(strings.TrimSuffix(name, ":")) {
+	case "total", "totals", "grand total", "subtotal", "overall", "aggregated", "geomean", "geometric mean":
+		return true
+	}
+	return false
+}
+
 // totals adds up a table's first metric.
 type totals struct {
 	sum  float64
@@ -34,10 +43,8 @@ func (r *reader) isTotal(row []string, name string) bool {
 		}
 		return err == nil && r.totals.rows > 1 && math.Abs(value-expected) <= tolerance
 	}
-	isTotal := false
+	isTotal := r.totals.rows > 0 && IsTotal(name)
 	switch strings.ToLower(strings.TrimSuffix(name, ":")) {
-	case "total", "totals", "grand total", "subtotal", "overall", "aggregated", "geomean", "geometric mean":
-		isTotal = r.totals.rows > 0
 	case "sum", "all":
 		isTotal = equals(r.totals.sum)
 	case "mean", "average", "avg":

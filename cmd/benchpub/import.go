@@ -60,10 +60,12 @@ of an input; without it, results that name none are stored under the target "def
 	flags.StringVar(&stamp.Commit, "commit", "", "the `SHA` that was measured (default: the file's, else the checkout's)")
 	flags.StringVar(&stamp.Branch, "branch", "", "the `name` of the branch that was measured (default: the file's, else the checkout's)")
 	flags.StringVar(&when, "time", "", "when it was measured, as `RFC3339` (default: the file's time, else now)")
-	flags.StringVar(&stamp.Machine, "machine", "", "a `name` for the machine that measured (default: a hash of the hardware that the file names)")
+	flags.StringVar(&stamp.Machine, "machine", "",
+		"a `name` for the machine that measured (default: a hash of the hardware that the file names)")
 	keyFlag(cmd, &stamp.Key)
 	flags.StringArrayVar(&params, "param", nil, "add the parameter `NAME=VALUE` to every record that lacks it")
-	choiceFlag(cmd, &as, "as", "store several inputs as separate runs, as the shards of one run, or as its targets", "runs", "shards", "targets")
+	choiceFlag(cmd, &as, "as", "store several inputs as separate runs, as the shards of one run, or as its targets",
+		"runs", "shards", "targets")
 	a.inputFormatFlag(cmd)
 	return cmd
 }

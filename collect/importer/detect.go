@@ -154,6 +154,9 @@ type logEvidence struct {
 	err  error
 }
 
+// hintLines bounds the search for hints, which are many and only improve a message or name a failure.
+const hintLines = 20_000
+
 // detectLog reads up to so many lines, until one marks a format.
 func detectLog(text io.Reader, most int) (log logEvidence) {
 	known := detectable()
@@ -170,7 +173,7 @@ func detectLog(text io.Reader, most int) (log logEvidence) {
 			switch f := &known[i]; {
 			case log.marked == nil && f.line != nil && f.line(line.Text):
 				log.marked = f
-			case log.hinted == nil && f.hint != nil && f.hint(line.Text):
+			case log.hinted == nil && lines <= hintLines && f.hint != nil && f.hint(line.Text):
 				log.hinted = f
 			}
 		}

@@ -22,7 +22,8 @@ func Undated() time.Time { return time.Unix(0, 0).UTC() }
 func finish(run *draft.Run, source string, options Options) error {
 	m := &run.Manifest
 	m.SchemaVersion, m.Status, m.Source = schemas.ManifestVersion, schemas.RunFinished, source
-	if m.StartedAt = m.StartedAt.UTC(); m.StartedAt.Year() < 1970 || m.StartedAt.Year() > 9999 {
+	m.StartedAt = m.StartedAt.UTC()
+	if m.StartedAt.Year() < 1970 || m.StartedAt.Year() > 9999 {
 		m.StartedAt = Undated()
 	}
 	if !reflect.ValueOf(run.Host).IsZero() {

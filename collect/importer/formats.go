@@ -104,7 +104,8 @@ func formats() []format {
 		{name: "gab", read: action.ReadCustom(""), keys: []string{"name+value"}},
 		{name: "gab-smaller", read: action.ReadCustom(schemas.Lower)},
 		{name: "gab-bigger", read: action.ReadCustom(schemas.Higher)},
-		{name: "gab-history", read: action.ReadHistory, keys: []string{"lastUpdate+entries", "repoUrl+entries"}, line: action.IsHistory, history: true},
+		{name: "gab-history", read: action.ReadHistory, keys: []string{"lastUpdate+entries", "repoUrl+entries"},
+			line: action.IsHistory, history: true},
 		{name: "nyrkio", read: action.ReadNyrkio, keys: []string{"timestamp+metrics/name"}, history: true},
 		{name: "falkordb-report", read: falkor.ReadSynthetic, keys: []string{"meta+operations"}},
 		{name: "falkordb-summary", read: falkor.ReadSummary, keys: []string{"runs/vendor", "unrealstic"}},
@@ -129,7 +130,8 @@ func Formats() []string {
 
 // isRecord lets a file whose first line is broken get that line's faults.
 func isRecord(line []byte) bool {
-	return bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) && bytes.Contains(line, []byte(`"case"`)) && bytes.Contains(line, []byte(`"values"`))
+	return bytes.HasPrefix(line, []byte("{")) && bytes.HasSuffix(line, []byte("}")) &&
+		bytes.Contains(line, []byte(`"case"`)) && bytes.Contains(line, []byte(`"values"`))
 }
 
 func readRecords(in *draft.Input) error {

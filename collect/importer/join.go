@@ -77,7 +77,8 @@ func separateTargets(results []*Result) error {
 		var clashing []*Result
 		for _, result := range results {
 			for _, label := range result.Runs[0].Manifest.Labels() {
-				if owners[label] = append(owners[label], result); len(owners[label]) > 1 {
+				owners[label] = append(owners[label], result)
+				if len(owners[label]) > 1 {
 					clashing = append(clashing, owners[label][0], result)
 				}
 			}

@@ -136,7 +136,8 @@ func (n Number) Text() string {
 // UnmarshalJSONFrom reads a number. One that is not finite is not known.
 func (n *Number) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	text, err := dec.ReadValue()
-	if *n = (Number{}); err != nil || text.Kind() == 'n' {
+	*n = Number{}
+	if err != nil || text.Kind() == 'n' {
 		return err
 	}
 	digits := text

@@ -25,10 +25,25 @@ func Clean(line []byte) []byte {
 		line = colourCodes().ReplaceAll(line, nil)
 	}
 	line = bytes.TrimSpace(line)
+	if hasActionsStamp(line) {
+		return bytes.TrimSpace(line[len(actionsStamp):])
+	}
 	if mayHavePrefix(line) {
 		line = bytes.TrimSpace(line[len(ciPrefix().Find(line)):])
 	}
 	return line
+}
+
+// actionsStamp is the commonest prefix, with zeros for its digits. It is spared the expression.
+const actionsStamp = "0000-00-00T00:00:00.0000000Z "
+
+func hasActionsStamp(line []byte) bool {
+	for i, want := range []byte(actionsStamp) {
+		if i == len(line) || line[i] != want && (want != '0' || !isDigit(line[i])) {
+			return false
+		}
+	}
+	return true
 }
 
 // mayHavePrefix spares ordinary lines the regular expression.

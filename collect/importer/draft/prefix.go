@@ -18,7 +18,8 @@ var opening = sync.OnceValue(func() *regexp.Regexp {
 
 // mayOpen spares ordinary lines the regular expression.
 func mayOpen(line []byte) bool {
-	for _, word := range [...]string{"goos: ", "pkg: ", "FAIL\t", "unning ", "# JMH", "Run on (", "Benchmark", " Catch", "Timer ", "n type: ", "┌"} {
+	words := [...]string{"goos: ", "pkg: ", "FAIL\t", "unning ", "# JMH", "Run on (", "Benchmark", " Catch", "Timer ", "n type: ", "┌"}
+	for _, word := range words {
 		if len(line) > 1 && line[0] != '{' && bytes.Contains(line[1:], []byte(word)) {
 			return true
 		}

@@ -119,7 +119,8 @@ func (all metrics) mixed(prefix string) *mixed {
 	count := func(name string) int64 { return int64(min(max(all.value(prefix+name+"_count"), 0), 1<<53)) }
 	m := &mixed{
 		p50: latency(50), p95: latency(95), p99: latency(99), successes: count(successes), errors: count("response_time_error_histogram"),
-		memory:  cmp.Or(all.value(prefix+"graph_memory_usage_mb")*1e6, all.value(prefix+"storage_memory_tracked_bytes"), all.value(prefix+"jvm_heap_used_bytes")),
+		memory: cmp.Or(all.value(prefix+"graph_memory_usage_mb")*1e6,
+			all.value(prefix+"storage_memory_tracked_bytes"), all.value(prefix+"jvm_heap_used_bytes")),
 		queries: map[string]*latencies{},
 	}
 	for _, s := range all[prefix+"query_latency_pct_us"] {

@@ -110,7 +110,8 @@ func (r *syntheticReport) describe(run *draft.Run) {
 	}
 	target := schemas.Target{
 		Label: meta.Label, Engine: "falkordb",
-		Settings: draft.Facts(meta.Server, "cache_size", "max_queued_queries"), Facts: draft.Facts(meta.Server, "redis_version", "server_image", "os"),
+		Settings: draft.Facts(meta.Server, "cache_size", "max_queued_queries"),
+		Facts:    draft.Facts(meta.Server, "redis_version", "server_image", "os"),
 	}
 	if version, known := meta.Server["module_graph_ver"].(float64); known {
 		n := int(version)

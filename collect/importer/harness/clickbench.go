@@ -43,7 +43,8 @@ func ReadClickBench(in *draft.Input) error {
 	oneMachine := !slices.ContainsFunc(results, func(r clickBenchResult) bool { return r.Machine != results[0].Machine })
 	seen := tally{}
 	for _, r := range results {
-		target := schemas.Target{Label: r.System, Engine: r.System, Groups: r.Tags, Facts: draft.Facts(r.Rest, "cluster_size", "tuned", "proprietary", "hardware", "comment")}
+		target := schemas.Target{Label: r.System, Engine: r.System, Groups: r.Tags}
+		target.Facts = draft.Facts(r.Rest, "cluster_size", "tuned", "proprietary", "hardware", "comment")
 		if oneMachine {
 			run.Manifest.Machine = r.Machine
 			run.Fact("machine", r.Machine)
@@ -60,7 +61,8 @@ func ReadClickBench(in *draft.Input) error {
 
 func (r *clickBenchResult) add(c draft.Case) {
 	// Systems that load nothing give zero for both.
-	if c.Name = "load"; r.LoadTime.Value() > 0 {
+	c.Name = "load"
+	if r.LoadTime.Value() > 0 {
 		c.Optional(draft.Lower("load_time", units.Seconds), r.LoadTime.Value())
 	}
 	if r.DataSize.Value() > 0 {

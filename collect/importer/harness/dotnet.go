@@ -102,7 +102,8 @@ func wholeArgument(list, name string, all schemas.Params) string {
 	for _, p := range all {
 		value, _, _ = strings.Cut(value, ", "+p.Name+": ")
 	}
-	if value = strings.TrimSuffix(strings.TrimPrefix(value, `"`), `"`); len(value) > schemas.MaxNameBytes/4 {
+	value = strings.TrimSuffix(strings.TrimPrefix(value, `"`), `"`)
+	if len(value) > schemas.MaxNameBytes/4 {
 		return strings.ToValidUTF8(value[:100], "") + "(...) " + draft.Fingerprint(value)
 	}
 	return value

@@ -41,7 +41,9 @@ func ReadFolder(in *draft.Input) error {
 	for _, folder := range findMeasurements(in.Path) {
 		var benchmark criterionBenchmark
 		var sample criterionSample
-		if err := errors.Join(draft.ReadJSON(filepath.Join(folder, benchmarkFile), &benchmark), draft.ReadJSON(filepath.Join(folder, "sample.json"), &sample)); err != nil {
+		err := errors.Join(draft.ReadJSON(filepath.Join(folder, benchmarkFile), &benchmark),
+			draft.ReadJSON(filepath.Join(folder, "sample.json"), &sample))
+		if err != nil {
 			return err
 		}
 		benchmark.add(run, sample.perIteration())

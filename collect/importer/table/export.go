@@ -109,7 +109,10 @@ func (e *export) add(record schemas.Record, cell, at string) error {
 	if err == nil {
 		record.Values = schemas.Values{value}
 		e.addTime(&record, at)
-	} else if record.Status, record.Edit().Reason = readStatus(cell); record.Status == "" {
+	} else {
+		record.Status, record.Edit().Reason = readStatus(cell)
+	}
+	if err != nil && record.Status == "" {
 		return err
 	}
 	e.run.Add(record)

@@ -96,7 +96,8 @@ func parseDigits(digits string, decimal byte) (float64, error) {
 	if len(groups) == 0 || !strings.HasPrefix(whole, groups[0]) {
 		return 0, strconv.ErrSyntax
 	}
-	if whole = strings.Join(groups, ""); hasFraction {
+	whole = strings.Join(groups, "")
+	if hasFraction {
 		whole += "." + fraction
 	}
 	return strconv.ParseFloat(whole, 64)

@@ -177,7 +177,10 @@ func (r *reader) add(row []string, record schemas.Record, m metricColumn, status
 		value, written, err := r.Figure(cell)
 		if err == nil {
 			record.Values, unit = schemas.Values{value}, written
-		} else if status, reason, err = r.explain(m, cell, err); err != nil {
+		} else {
+			status, reason, err = r.explain(m, cell, err)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,8 @@ func findLayout(head []byte) (best *layout) {
 
 func (l *layout) rank() (rank int) {
 	for _, heading := range l.header {
-		if rank++; isKnownHeading(heading) && !strings.ContainsAny(heading, "\t;|") {
+		rank++
+		if isKnownHeading(heading) && !strings.ContainsAny(heading, "\t;|") {
 			rank += 10
 		}
 	}
@@ -255,7 +256,8 @@ func HasColumns(line []byte, headings ...string) bool {
 	isSeparator := func(r rune) bool { return r == ',' || r == ';' || r == '\t' }
 	has := func(heading string) bool {
 		for cell := range bytes.FieldsFuncSeq(line, isSeparator) {
-			if cell = bytes.Trim(cell, `" `); len(cell) == len(heading) && strings.EqualFold(string(cell), heading) {
+			cell = bytes.Trim(cell, `" `)
+			if len(cell) == len(heading) && strings.EqualFold(string(cell), heading) {
 				return true
 			}
 		}

@@ -35,7 +35,8 @@ func ReadGPBench(in *draft.Input) error {
 	run := in.NewRun("memory")
 	run.Manifest.StartedAt = draft.ParseTime(draft.Text(report.Timestamp))
 	run.AddTarget(schemas.Target{Engine: "graphpalace", Version: report.Version})
-	run.Manifest.Dataset = schemas.Dataset{Name: report.Scale, Facts: draft.Facts(report.Recall, "num_drawers", "num_queries", "total_queries")}
+	run.Manifest.Dataset = schemas.Dataset{Name: report.Scale}
+	run.Manifest.Dataset.Facts = draft.Facts(report.Recall, "num_drawers", "num_queries", "total_queries")
 	c := run.Case("recall", nil)
 	if report.Scale != "" {
 		c = c.With("scale", report.Scale)

@@ -47,7 +47,8 @@ func ReadVectorBench(in *draft.Input) error {
 	}
 	v := &vectorReader{run: run, phases: map[[3]string]string{}}
 	if in.Path == "" || !IsVectorBench(folder) {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("%s has no %s beside it, so its machine and settings are not known", in.Name, vectorManifest))
+		run.Warnings = append(run.Warnings,
+			fmt.Sprintf("%s has no %s beside it, so its machine and settings are not known", in.Name, vectorManifest))
 	} else if err := draft.ReadJSON(filepath.Join(folder, vectorManifest), &v.manifest); err != nil {
 		return err
 	}

@@ -45,8 +45,9 @@ type vectorManifestFile struct {
 func (f *vectorManifestFile) target(engine string, first vectorRecord) schemas.Target {
 	return schemas.Target{
 		Label: engine, Engine: engine, Facts: draft.Facts(first, "march", "engine_tag"),
-		Version:  cmp.Or(draft.Text(first["engine_version"]), draft.Text(f.Engines[engine].Source["tag"])),
-		Settings: draft.Facts(f.Config.Resources, "server_cpu_count", "server_memory_bytes", "buffer_bytes", "graph_cache_bytes", "maintenance_bytes", "build_threads"),
+		Version: cmp.Or(draft.Text(first["engine_version"]), draft.Text(f.Engines[engine].Source["tag"])),
+		Settings: draft.Facts(f.Config.Resources,
+			"server_cpu_count", "server_memory_bytes", "buffer_bytes", "graph_cache_bytes", "maintenance_bytes", "build_threads"),
 	}
 }
 

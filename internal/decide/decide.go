@@ -85,8 +85,8 @@ func (d *Decider) margins(c *Cell, chance float64) (own, all float64) {
 		wild := stats.Variance{Value: square(wildRound) / float64(c.Rounds), DF: wildDF}
 		sampling = min(sampling, tail.Margin(c.sampling.Moderated(wild)), tail.Margin(c.sampling.Moderated(n.prior)))
 	}
-	own = math.Hypot(sampling, tail.Margin(n.drift, stats.Known(c.lasting)))
-	return own, math.Hypot(own, tail.Margin(n.machine))
+	squares := square(sampling) + square(tail.Margin(n.drift, stats.Known(c.lasting)))
+	return math.Sqrt(squares), math.Sqrt(squares + square(tail.Margin(n.machine)))
 }
 
 // interval bounds a cell's true change, each end failing with the given chance. The change is read twice: as measured, where the

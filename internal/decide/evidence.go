@@ -71,7 +71,7 @@ func (w *Weigher) Weigh(baseline, candidate *schemas.Record, sameRun bool) Evide
 	if candidate.Better == schemas.Higher {
 		e.worse = -1
 	}
-	least, most := min(w.baseline[0], w.candidate[0]), max(slices.Max(w.baseline), slices.Max(w.candidate))
+	least, most := min(w.baseline[0], w.candidate[0]), max(last(w.baseline), last(w.candidate))
 	counted, constant := baseline.Exact && candidate.Exact, isConstant(w.baseline) && isConstant(w.candidate)
 	e.kind = kindOf(candidate, counted, least >= 0 && most <= 1)
 	if least <= 0 || e.kind == score {
@@ -98,7 +98,9 @@ func (w *Weigher) Weigh(baseline, candidate *schemas.Record, sameRun bool) Evide
 }
 
 func kindOf(r *schemas.Record, counted, fractions bool) kind {
-	names := func(word string) bool { return strings.Contains(strings.ToLower(r.Case+r.Metric), word) }
+	names := func(word string) bool {
+		return strings.Contains(strings.ToLower(r.Metric), word) || strings.Contains(strings.ToLower(r.Case), word)
+	}
 	switch {
 	case fractions && (r.Unit == units.Ratio || strings.HasPrefix(r.Metric, "recall") && r.Unit != units.Seconds):
 		return score
@@ -106,7 +108,7 @@ func kindOf(r *schemas.Record, counted, fractions bool) kind {
 		return steady
 	case r.Unit != units.Bytes:
 		return timing
-	case r.Detail().Basis != "" || names("mem") || names("rss") || names("heap") || names("per_op"):
+	case r.Detail().Basis != "" || names("per_op") || names("mem") || names("rss") || names("heap"):
 		return memory
 	}
 	return steady
@@ -173,7 +175,7 @@ func (w *Weigher) pair(e *Evidence, baseline, candidate schemas.Values) bool {
 	e.Rounds, e.Change, e.sampling = int32(n), estimate.Center, estimate.Error
 	// Ties make rounds look steadier than they are, so the error of rounding two readings is added.
 	if step, tied := stats.Step(w.baseline); tied {
-		step = min(step, coarsestStep, max(-w.baseline[0], slices.Max(w.baseline)))
+		step = min(step, coarsestStep, max(-w.baseline[0], last(w.baseline)))
 		e.sampling.Value += 2 * square(step) / 12 / (e.sampling.DF + 1)
 	}
 	// Correlated rounds count as fewer (Bartlett). Few rounds can hide their correlation, so it is taken higher by about
@@ -230,6 +232,8 @@ func sorted(buffer, values []float64) []float64 {
 	return buffer
 }
 
-func isConstant(sorted []float64) bool { return sorted[0] == sorted[len(sorted)-1] }
+func last(sorted []float64) float64 { return sorted[len(sorted)-1] }
+
+func isConstant(sorted []float64) bool { return sorted[0] == last(sorted) }
 
 func square(x float64) float64 { return x * x }

@@ -81,6 +81,9 @@ func (j *Judge) rules(subject, candidate *store.Run) compare.Options {
 			j.leaveOut(err)
 		}
 		line := h.Before(h.Stored(candidate))
+		if len(line.Runs) < decide.FewestRuns { // naming a large file's series costs more than judging them
+			return nil
+		}
 		if j.Machine != "" {
 			line = line.Where(func(run *store.Run) bool { return run.Manifest.Machine == j.Machine })
 		}

@@ -35,6 +35,7 @@ lint-python:
 
 lint-js: templates/node_modules/.package-lock.json
 	cd templates && npm run --silent lint
+	templates/node_modules/.bin/eslint --config templates/eslint.config.js --rule 'no-undef: off' collect/check/drivers/node
 
 # Rebuilds the ECharts bundle that the binary embeds, after a change to its version or its parts.
 bundle: templates/node_modules/.package-lock.json

@@ -61,6 +61,8 @@ type Check struct {
 	Harness string `json:"harness"`
 	// Reproduce is a shell line that repeats the check from the root of the checkout. Private words in it are withheld.
 	Reproduce string `json:"reproduce"`
+	// Bench is its --bench pattern, which the line leaves out so that a report can give a narrower one.
+	Bench string `json:"bench,omitempty"`
 }
 
 // RunStatus says how far a run got.

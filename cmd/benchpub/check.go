@@ -110,6 +110,14 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 	if err != nil {
 		return err
 	}
+	if run.Manifest.ShardCount > 1 {
+		if len(run.Records) == 0 {
+			fmt.Fprintln(a.stderr, "This shard has no benchmark.")
+			return nil
+		}
+		fmt.Fprintln(a.stderr, "This verdict covers one shard. For all of them: benchpub compare \"$(benchpub merge RUN...)\"")
+		run.Manifest.ShardCount = 0
+	}
 	analysis, err := a.judged(ctx, &f.verdict, func(j *judge.Judge) (*schemas.Analysis, error) { return j.Targets(run) })
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,9 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 	if err != nil {
 		return nil, err
 	}
+	if err := s.alignRust(); err != nil {
+		return nil, err
+	}
 	events, err := s.step(ctx, p.dir, "compile", variables{"targets": append(targets, "--package="+name)})
 	if err != nil {
 		return nil, err
@@ -80,6 +84,17 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 		s.keepTarget(ctx)
 	}
 	return programs, nil
+}
+
+// alignRust starts every function of the project on a cache line, for the reason given at goAlignment.
+func (s *Side) alignRust() error {
+	const variable = "RUSTC_WORKSPACE_WRAPPER"
+	if runtime.GOOS == "windows" || s.getenv(variable) != "" {
+		return nil
+	}
+	script := filepath.Join(s.workspace.temp, "drivers", "rust", "align.sh")
+	s.env = append(s.env, variable+"="+script)
+	return os.Chmod(script, 0o755)
 }
 
 // cargoTargets returns the package's name, and the flags that select its benchmarks with the features that they need.

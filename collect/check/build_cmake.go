@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -117,6 +118,11 @@ func (s *Side) configureCMake(ctx context.Context, p project, folder string) ([]
 	query := filepath.Join(api, "query", "codemodel-v2")
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(query), 0o755), os.WriteFile(query, nil, 0o644)); err != nil {
 		return nil, err
+	}
+	if runtime.GOOS != "windows" { // for the reason given at goAlignment
+		for _, name := range []string{"CFLAGS", "CXXFLAGS"} {
+			s.env = append(s.env, name+"=-falign-functions=64 "+s.getenv(name))
+		}
 	}
 	options, projects := s.readCMakeLists()
 	if _, err := s.step(ctx, p.dir, "configure", variables{"folder": {folder}, "options": options}); err != nil {

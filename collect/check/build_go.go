@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"go/version"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,6 +22,10 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 	if err != nil || len(programs) == 0 {
 		return nil, err
 	}
+	alignment, err := s.goAlignment(ctx, p)
+	if err != nil {
+		return nil, err
+	}
 	builds, buildCtx := errgroup.WithContext(ctx)
 	builds.SetLimit(runtime.GOMAXPROCS(0))
 	var names []string
@@ -28,7 +33,8 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 		names = append(names, pkg.name)
 		pkg.command = []string{filepath.Join(s.home, "bin", pkg.name, "bench.test.exe")}
 		builds.Go(func() (err error) {
-			if _, err := s.step(buildCtx, p.dir, "compile", variables{"package": {pkg.name}, "program": pkg.command}); err != nil {
+			own := variables{"package": {pkg.name}, "program": pkg.command, "alignment": alignment}
+			if _, err := s.step(buildCtx, p.dir, "compile", own); err != nil {
 				return err
 			}
 			pkg.digest, err = digestFiles(pkg.command[0])
@@ -43,6 +49,16 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 		return nil, err
 	}
 	return programs, s.requireOwn(strings.Split(folders, "\n")...)
+}
+
+// goAlignment returns the flag that starts every function on a cache line, unless it would replace the user's own linker
+// flags. Without it a change to one function shifts the loops of others across lines, which can cost a tight one 60%.
+func (s *Side) goAlignment(ctx context.Context, p project) ([]string, error) {
+	settings, err := s.step(ctx, p.dir, "settings", nil)
+	if version.Compare("go"+versionNumber.FindString(settings), "go1.25") < 0 || strings.Contains(settings, "-ldflags") {
+		return nil, err
+	}
+	return []string{"-ldflags=-funcalign=64"}, nil
 }
 
 func (s *Side) goPackages(ctx context.Context, p project) (programs []*program, _ error) {

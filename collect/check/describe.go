@@ -23,9 +23,6 @@ func (w *Workspace) Describe(base *Side, cases []schemas.Case, more []string) *s
 			line = append(line, flag[:]...)
 		}
 	}
-	if o.Bench != "" && isMadeOfNames(o.Bench, cases) {
-		line = append(line, "--bench", quote(o.Bench))
-	}
 	if o.Build != "" {
 		line = append(line, "--build", quote(scrub.Command(o.Build)))
 	}
@@ -41,7 +38,11 @@ func (w *Workspace) Describe(base *Side, cases []schemas.Case, more []string) *s
 	if len(o.Command) > 0 {
 		line = append(line, "--", describeCommand(o.Command))
 	}
-	return &schemas.Check{Harness: w.harness.Name, Reproduce: strings.Join(line, " ")}
+	check := &schemas.Check{Harness: w.harness.Name, Reproduce: strings.Join(line, " ")}
+	if isMadeOfNames(o.Bench, cases) {
+		check.Bench = o.Bench
+	}
+	return check
 }
 
 func describeCommand(command []string) string {

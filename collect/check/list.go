@@ -66,7 +66,7 @@ func (s *Side) listNames(ctx context.Context, p *program, filter *regexp.Regexp)
 	var failure error
 	err := s.start(ctx, j, func(o output, runErr error) {
 		if runErr != nil {
-			failure = &BuildError{s, fmt.Errorf("cannot list the benchmarks of %s (%w):\n%s", p.name, runErr, o.tail())}
+			failure = &BuildError{s, fmt.Errorf("the benchmarks in %q do not load (%w):\n%s", p.name, runErr, o.tail())}
 			return
 		}
 		file := o.stdout.Name()

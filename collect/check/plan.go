@@ -65,6 +65,10 @@ func (w *Workspace) Plan(ctx context.Context, base, head *Side, selection Select
 		Manifest: c.manifest(), Targets: c.targets(), Stages: []measure.AnyStage{c.stage()},
 		MaxTime: max(leastTime, time.Duration(w.harness.SecondsEach*len(c.measured()))*time.Second),
 	}
+	plan.Inputs = fmt.Sprintf("%q", []any{w.options.Command, w.options.Build, w.options.BuildFlags})
+	for _, s := range c.sides {
+		plan.Inputs += s.fingerprint()
+	}
 	return plan, nil
 }
 
@@ -238,13 +242,7 @@ type session struct{ *Side }
 func (session) Close() error { return nil }
 
 func (c *comparison) stage() measure.Stage[session] {
-	var fingerprints []string
-	for _, s := range c.sides {
-		fingerprints = append(fingerprints, s.fingerprint())
-	}
 	stage := measure.Stage[session]{
-		// The name is part of a checkpoint, so a run resumes only with the same code on both sides.
-		Name: "code " + strings.Join(fingerprints, " and "),
 		// Sharing rounds spreads each benchmark over the whole run, so that a slow minute does not fall on a few.
 		Stateless: true, Batch: len(c.benchmarks),
 		Open: func(_ context.Context, target *measure.Target) (session, error) {

@@ -22,7 +22,7 @@ const BusyCores = 0.5
 
 func openJournal(plan *Plan, passes []*pass, options Options) (*store.Journal, error) {
 	m := newManifest(plan, options)
-	identity, err := planIdentity(&m, passes, options)
+	identity, err := planIdentity(&m, plan.Inputs, passes, options)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +57,7 @@ func newManifest(plan *Plan, options Options) schemas.Manifest {
 }
 
 // planIdentity covers all that must be the same for two sittings to make one run.
-func planIdentity(m *schemas.Manifest, passes []*pass, options Options) (string, error) {
+func planIdentity(m *schemas.Manifest, inputs string, passes []*pass, options Options) (string, error) {
 	var steps []string
 	for _, p := range passes {
 		for _, step := range p.steps {
@@ -68,6 +68,9 @@ func planIdentity(m *schemas.Manifest, passes []*pass, options Options) (string,
 	identity := []any{m.Suite, m.Profile, m.Machine, m.Commit, m.Labels(), m.Dataset.Hash, m.Cases, steps, options.Seed, options.Shard}
 	if m.Key != "" {
 		identity = append(identity, m.Key)
+	}
+	if inputs != "" {
+		identity = append(identity, inputs)
 	}
 	data, err := json.Marshal(identity, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return fingerprint(data), err

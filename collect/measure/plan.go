@@ -28,6 +28,8 @@ type Plan struct {
 	Manifest schemas.Manifest
 	Targets  []*Target
 	Stages   []AnyStage
+	// Inputs, if set, fingerprints whatever else must be the same for a run to resume, such as uncommitted code.
+	Inputs string
 	// MinRounds is the number of rounds that every step gets; zero means DefaultMinRounds.
 	MinRounds int
 	// MaxTime bounds the time spent in repeated rounds over the whole run, after
@@ -59,7 +61,7 @@ type Session interface {
 // Stage is a list of steps that share what Open prepares.
 type Stage[S Session] struct {
 	// Name is shown in the progress line. With a step's case and parameters it
-	// identifies that step in a checkpoint.
+	// identifies that step in a checkpoint. A plan's only stage needs none if it opens at once.
 	Name string
 	// Open readies a target; the session must outlive ctx. Open is not called
 	// when a resumed run or a shard has no step left in the stage, and is called

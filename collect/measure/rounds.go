@@ -91,7 +91,9 @@ func (b *batch) newTrial(step *Step[Session]) *trial {
 func (b *batch) run(ctx context.Context) error {
 	for _, seat := range b.seats {
 		if seat.opened == 0 { // the first opening is preparation, and not charged to the rounds
-			b.progress.prepare(fmt.Sprintf("%s: preparing %s", b.pass.stage.Name, seat.target.Label))
+			if b.pass.stage.Name != "" {
+				b.progress.prepare(fmt.Sprintf("%s: preparing %s", b.pass.stage.Name, seat.target.Label))
+			}
 			seat.open(ctx)
 		}
 	}

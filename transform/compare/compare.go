@@ -131,6 +131,9 @@ func (c *comparison) analyze(before, after []schemas.Target) (*schemas.Analysis,
 	c.accept()
 	c.auditThresholds()
 	c.conclude(refusal)
+	if check := c.candidate.Manifest.Check; check != nil && c.sameRun {
+		c.Reproduce = reproduce(check, c.Cells)
+	}
 	return c.Analysis, nil
 }
 

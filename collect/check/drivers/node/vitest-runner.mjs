@@ -13,6 +13,9 @@ function benchmarks(task) {
 }
 
 export default class extends NodeBenchmarkRunner {
+  /** @type {{task: any, name: string}} */
+  current = { task: undefined, name: "" };
+
   /** @param {any} file */
   async runSuite(file) {
     for (const task of benchmarks(file)) {

@@ -83,7 +83,10 @@ class Driver:
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
-            self.outcomes[report.nodeid] = {"status": "failed", "reason": str(getattr(crash, "message", report.longrepr))}
+            self.outcomes[report.nodeid] = {
+                "status": "failed",
+                "reason": str(getattr(crash, "message", report.longrepr)),
+            }
         elif report.skipped:
             reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "it is expected to fail"
             self.outcomes[report.nodeid] = {"status": "skipped", "reason": reason}

@@ -22,7 +22,7 @@ func views(twoPasses bool) []schemas.View {
 
 	all := slices.Concat(
 		schemas.Section("Recall and throughput", []string{phaseRecall}, whole, zoomed,
-			view{Kind: bars, Title: "Best QPS at a recall", Metric: best.Metric, Along: "min_recall", Caption: "The fastest measured point at or above each recall."},
+			view{Kind: bars, Title: "Best QPS at a recall", Metric: best.Metric, Along: "min_recall", Caption: "Each engine's fastest index, at the least width that reaches each recall."},
 			view{Kind: schemas.ViewPercentiles, Title: "Latency by search width", Metrics: []string{"latency_p50", "latency_p95", "latency_p99"}, Along: paramWidth, LogX: true, LogY: true},
 		),
 		schemas.Section("Build", []string{phaseBuild},

@@ -147,7 +147,7 @@ func (r *report) rows(cells []*schemas.Cell) string {
 		c := cells[i]
 		columns := r.table.Row(c)
 		for j := range columns {
-			columns[j] = Clip(columns[j], nameLength)
+			columns[j] = Clip(columns[j], proseLength) // a name needs room for every parameter
 		}
 		result := &columns[len(columns)-1]
 		*result = icon(c) + *result

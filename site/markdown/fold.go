@@ -101,6 +101,7 @@ func (r *report) sides() string {
 		before, after = "Baseline", "Against it"
 	}
 	return line(before, wording.SideLine(&r.Baseline)) + line(after, wording.SideLine(&r.Candidate)) +
+		line("Settings that differ", wording.SettingsThatDiffer(r.Analysis)) +
 		line("CPUs", wording.OtherCPU(r.Analysis)) + line("Rules", wording.Gate(r.Analysis)) + line("Time taken", wording.Elapsed(r.Analysis)) + "\n"
 }
 

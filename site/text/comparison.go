@@ -45,6 +45,9 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	fmt.Fprintln(out)
 	fmt.Fprintln(out, Printable("baseline:  "+wording.SideLine(&a.Baseline)))
 	fmt.Fprintln(out, Printable("candidate: "+wording.SideLine(&a.Candidate)))
+	if settings := wording.SettingsThatDiffer(a); settings != "" {
+		fmt.Fprintln(out, Printable("settings:  "+shorten(settings, longestName)))
+	}
 	if !options.OmitWarnings {
 		for _, warning := range a.Warnings {
 			fmt.Fprintln(out, "warning:", Printable(warning))
@@ -70,7 +73,7 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	writer, table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), wording.NewTable(a)
 	row := func(columns ...string) {
 		for i := range columns {
-			columns[i] = Printable(shorten(columns[i]))
+			columns[i] = Printable(shorten(columns[i], longestName))
 		}
 		fmt.Fprintln(writer, strings.Join(columns, "\t"))
 	}
@@ -78,7 +81,9 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	var notes []string
 	numbers := map[string]int{}
 	for _, c := range cells {
-		columns := table.Row(c)
+		short := *c
+		short.Case = shorten(c.Case, longestCase)
+		columns := table.Row(&short)
 		if c.Reason != "" {
 			if numbers[c.Reason] == 0 {
 				notes = append(notes, c.Reason)
@@ -99,9 +104,11 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	}
 }
 
+// A name has room beyond its case for every parameter, since any one may be what tells two rows apart.
+const longestCase, longestName = 120, 400
+
 // shorten cuts the middle of a long name, which would pad every other row to its width.
-func shorten(name string) string {
-	const most = 120
+func shorten(name string, most int) string {
 	if len(name) <= most {
 		return name
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"benchpub/schemas"
 )
@@ -24,4 +25,19 @@ func DifferingSettings(targets []schemas.Target) (rows [][]string) {
 		}
 	}
 	return rows
+}
+
+// SettingsThatDiffer spells them for the targets of one run; between runs they are a warning. Of different engines it
+// gives those that all have, since the rest say nothing.
+func SettingsThatDiffer(a *schemas.Analysis) string {
+	if a.Baseline.Run != a.Candidate.Run || a.Baseline.Run == "" {
+		return ""
+	}
+	var parts []string
+	for _, row := range DifferingSettings(slices.Concat(a.Baseline.Targets, a.Candidate.Targets)) {
+		if !a.Rivals || !slices.Contains(row, None) {
+			parts = append(parts, row[0]+" "+strings.Join(row[1:], " → "))
+		}
+	}
+	return strings.Join(parts, "; ")
 }

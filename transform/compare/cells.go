@@ -25,9 +25,13 @@ func (c *comparison) judge(refused bool) (err error) {
 		if refused {
 			mismatch = "the sides are not comparable"
 		}
+		atBest := c.gatedAtBest(c.pairs[start:end])
 		for i := start; i < end; i++ {
 			cell, p := &c.Cells[i], c.pairs[i]
 			err = cmp.Or(err, c.describe(cell, p))
+			if atBest {
+				cell.Context = !c.ranked(p.record())
+			}
 			switch {
 			case p.identical():
 				settle(cell, schemas.CellUnchanged, "", "both sides run the same code")

@@ -22,6 +22,16 @@ func (c *comparison) ranked(r *schemas.Record) bool {
 	return board != nil && c.Gate.GatedMetric == "" && slices.Contains(board.Metrics, r.Metric) && board.Selects(r.Case, r.Params)
 }
 
+// gatedAtBest reports whether a gate holds different engines to a case's best figures, which are derived from its
+// sweep of settings. The sweep itself is then context: one setting is not the same work in two engines.
+func (c *comparison) gatedAtBest(pairs []pair) bool {
+	m := c.matchups[pairs[0].matchup]
+	if c.rivals(m) || m.baseline == nil || m.candidate == nil || !differ(m.baseline.Engine, m.candidate.Engine) {
+		return false
+	}
+	return slices.ContainsFunc(pairs, func(p pair) bool { return p.record().Context && c.ranked(p.record()) })
+}
+
 // judgeRivals restates the cells between rivals: only an answer can fail them. Where
 // the run has a ranking, the same cells count here as there, so that the two agree.
 func (c *comparison) judgeRivals() {
@@ -66,6 +76,7 @@ func restate(cell *schemas.Cell, p pair) {
 	case cell.Verdict == schemas.CellUnchanged:
 		cell.Verdict = schemas.CellTied
 	case !apart:
+		cell.Reason = withSettings(cell, p)
 		return
 	case cell.Worsening() > 0:
 		cell.Verdict = schemas.CellSlower
@@ -73,10 +84,16 @@ func restate(cell *schemas.Cell, p pair) {
 		cell.Verdict = schemas.CellFaster
 	}
 	cell.Reason, cell.ReasonCode = "", ""
-	// A derived figure says at which settings each side reached it.
-	if before, after := p.baseline.Detail().Reason, p.candidate.Detail().Reason; before != "" && after != "" {
-		cell.Reason = fmt.Sprintf("%s %s; %s %s", cell.BaselineTarget, before, cell.CandidateTarget, after)
+	cell.Reason = withSettings(cell, p)
+}
+
+// withSettings puts before a cell's reason the settings at which each side reached a derived figure.
+func withSettings(cell *schemas.Cell, p pair) string {
+	before, after := p.baseline.Detail().Reason, p.candidate.Detail().Reason
+	if before == "" || after == "" {
+		return cell.Reason
 	}
+	return strings.TrimSuffix(fmt.Sprintf("%s %s; %s %s; %s", cell.BaselineTarget, before, cell.CandidateTarget, after, cell.Reason), "; ")
 }
 
 // standings spells how each rival did: "neo4j against falkordb is slower in 10 results, tied in 2".

@@ -75,6 +75,26 @@ func TestRivalsAreJudgedOnWhatTheRunRanks(t *testing.T) {
 	}
 }
 
+func TestEnginesMeetAtTheirBestAlsoUnderAGateOrUndecided(t *testing.T) {
+	run := engines()
+	run.Manifest.Leaderboard = &schemas.Leaderboard{Metrics: []string{"best"}}
+	for i := range run.Records {
+		r := &run.Records[i]
+		r.Case, r.Params = "sweep", schemas.Params{}.With("cell", i/2)
+		if i >= 2 { // The first cell, which is 100 times slower, is at one setting.
+			r.Metric, r.Context, r.Edit().Reason = "best", true, "at ef="+r.Target
+		}
+	}
+	gated := targets(t, run, Options{Judging: schemas.Judging{BudgetPct: new(10.0)}})
+	if gated.Verdict == regressed || !gated.Cells[0].Context || gated.Cells[1].Context {
+		t.Error(gated.Headline)
+	}
+	undecided := targets(t, run, Options{}).Cells[3]
+	if undecided.Verdict != schemas.CellInconclusive || !strings.HasPrefix(undecided.Reason, "a at ef=a; b at ef=b; ") {
+		t.Errorf("%s: %s", undecided.Verdict, undecided.Reason)
+	}
+}
+
 func TestAGoalGatesOnlyOnRequest(t *testing.T) {
 	run := runOf(t, "a", `"goal":0.966,`+recall+"[0.9]", `"case":"other","goal":0.5,`+recall+"[0.9]")
 	a := targets(t, run, Options{})

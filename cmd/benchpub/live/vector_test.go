@@ -142,6 +142,10 @@ func TestVectorDevProfile(t *testing.T) {
 			}
 		}
 	}
+	compared := testkit.Run(t, dir, 0, "compare", run.Dir).Stdout
+	if strings.Count(compared, "best_qps") != 6 || strings.Contains(compared, "recall_qps ef_search") || !strings.Contains(compared, "mariadb at ef_") {
+		t.Errorf("the rivals are not compared at equal recall, with their settings:\n%s", compared)
+	}
 	for _, finding := range wording.Findings(table) {
 		if finding.Severe {
 			t.Errorf("a severe finding: %+v", finding)

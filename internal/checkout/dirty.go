@@ -20,8 +20,8 @@ func isSource(name string) bool {
 
 // dirtyFiles says where the code differs from HEAD's, and is empty if it does not.
 //
-// Tracked files are named. In a CI job only source counts, since what its steps do to lock files and the like they do
-// to every commit. An untracked file counts if it is source in one of the project's languages; its name is private.
+// Tracked files are named. An untracked one counts if it is source in one of the project's languages; its name is
+// private. In a CI job only tracked source counts, since its steps touch lock files and generate code at every commit.
 func dirtyFiles(ctx context.Context, git Git, inCI bool, ignored []string) string {
 	status, err := git.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=normal", "--no-renames", "--ignore-submodules=untracked")
 	if err != nil {
@@ -38,7 +38,9 @@ func dirtyFiles(ctx context.Context, git Git, inCI bool, ignored []string) strin
 		switch {
 		case slices.ContainsFunc(ignored, func(folder string) bool { return within(git.Dir, folder, full+string(filepath.Separator)) }):
 		case strings.HasPrefix(line, "??"):
-			untracked = append(untracked, extensionsAt(full)...)
+			if !inCI {
+				untracked = append(untracked, extensionsAt(full)...)
+			}
 		case !inCI || isSource(name):
 			changed = append(changed, name)
 		}
@@ -53,25 +55,26 @@ func dirtyFiles(ctx context.Context, git Git, inCI bool, ignored []string) strin
 	slices.Sort(untracked)
 	for _, extension := range slices.Compact(untracked) {
 		if tracked, _ := git.Run(ctx, "ls-files", "--", ":/*"+extension); tracked != "" {
-			return "a " + extension + " file is untracked"
+			return "a " + extension + " file is untracked, as git status shows"
 		}
 	}
 	return ""
 }
 
 // extensionsAt lists the source extensions of a file, or of the files directly in a folder.
-// Deeper down lie build trees and environments. Another repository, such as a tool's checkout, has none.
+// Deeper down lie build trees and environments. Another repository has none, nor has a built site.
 func extensionsAt(name string) (extensions []string) {
 	names := []string{name}
 	entries, _ := os.ReadDir(name)
 	for _, entry := range entries {
-		if entry.Name() == ".git" {
+		if entry.Name() == ".git" || entry.Name() == "index.html" {
 			return nil
 		}
 		names = append(names, entry.Name())
 	}
 	for _, name := range names {
-		if isSource(name) {
+		// That is how github-action-benchmark names its results.
+		if isSource(name) && filepath.Base(name) != "data.js" {
 			extensions = append(extensions, path.Ext(name))
 		}
 	}

@@ -29,7 +29,8 @@ func runOn(day int, cases ...string) *store.Run {
 }
 
 func on(system string, run *store.Run) *store.Run {
-	run.Manifest.ID, run.Manifest.Shards = run.Manifest.ID+system, []schemas.Shard{{Index: 1, Host: schemas.Host{OS: system, Arch: "x86_64"}}}
+	run.Manifest.ID += system
+	run.Manifest.Shards = []schemas.Shard{{Index: 1, Host: schemas.Host{OS: system, Arch: "x86_64"}}}
 	return run
 }
 
@@ -62,17 +63,32 @@ func TestWhichPointsFormASeries(t *testing.T) {
 		runs []*store.Run
 		want string
 	}{
-		"a retry":                   {[]*store.Run{runOn(1, "a"), runOn(2, "a"), again(time.Hour)}, "a[1 9]"},
-		"a nightly run":             {[]*store.Run{runOn(1, "a"), runOn(2, "a"), again(24 * time.Hour)}, "a[1 2 9]"},
-		"a late re-run":             {[]*store.Run{runOn(2, "a"), runOn(3, "a"), again(100 * time.Hour)}, "a[9 3]"},
-		"both sides of a check":     {[]*store.Run{runOn(1, "a"), checked}, "a[1 2]"},
-		"a platform named at last":  {[]*store.Run{runOn(1, "a"), on("Ubuntu 24.04", runOn(2, "a")), on("linux", runOn(3, "a"))}, "linux/amd64 a[1 2 3]"},
-		"two systems":               {[]*store.Run{on("linux", runOn(1, "a")), on("Windows 11", runOn(1, "a"))}, "windows/amd64 a[1]; linux/amd64 a[1]"},
-		"a filtered run":            {[]*store.Run{runOn(1, "a", "b", "c"), runOn(2, "a")}, "a[1 2]; b[1]; c[1]"},
-		"a removed benchmark":       {[]*store.Run{runOn(1, "a", "b", "c"), runOn(2, "a", "b")}, "a[1 2]; b[1 2]; c[1] ended"},
-		"a job that runs seldom":    {[]*store.Run{runOn(1, "a"), runOn(2, "b"), runOn(3, "b"), runOn(4, "b"), runOn(5, "b")}, "a[1]; b[2 3 4 5]"},
-		"a job that was retired":    {[]*store.Run{runOn(1, "a"), runOn(40, "b"), runOn(41, "b"), runOn(42, "b")}, "a[1] ended; b[40 41 42]"},
-		"a name that was masked":    {[]*store.Run{runOn(1, "Hash/password=***"), runOn(2, "Hash/password=short")}, "Hash/password=short[1 2]"},
+		"a retry":               {[]*store.Run{runOn(1, "a"), runOn(2, "a"), again(time.Hour)}, "a[1 9]"},
+		"a nightly run":         {[]*store.Run{runOn(1, "a"), runOn(2, "a"), again(24 * time.Hour)}, "a[1 2 9]"},
+		"a late re-run":         {[]*store.Run{runOn(2, "a"), runOn(3, "a"), again(100 * time.Hour)}, "a[9 3]"},
+		"both sides of a check": {[]*store.Run{runOn(1, "a"), checked}, "a[1 2]"},
+		"a platform named at last": {
+			[]*store.Run{runOn(1, "a"), on("Ubuntu 24.04", runOn(2, "a")), on("linux", runOn(3, "a"))},
+			"linux/amd64 a[1 2 3]",
+		},
+		"two systems": {
+			[]*store.Run{on("linux", runOn(1, "a")), on("Windows 11", runOn(1, "a"))},
+			"windows/amd64 a[1]; linux/amd64 a[1]",
+		},
+		"a filtered run":      {[]*store.Run{runOn(1, "a", "b", "c"), runOn(2, "a")}, "a[1 2]; b[1]; c[1]"},
+		"a removed benchmark": {[]*store.Run{runOn(1, "a", "b", "c"), runOn(2, "a", "b")}, "a[1 2]; b[1 2]; c[1] ended"},
+		"a job that runs seldom": {
+			[]*store.Run{runOn(1, "a"), runOn(2, "b"), runOn(3, "b"), runOn(4, "b"), runOn(5, "b")},
+			"a[1]; b[2 3 4 5]",
+		},
+		"a job that was retired": {
+			[]*store.Run{runOn(1, "a"), runOn(40, "b"), runOn(41, "b"), runOn(42, "b")},
+			"a[1] ended; b[40 41 42]",
+		},
+		"a name that was masked": {
+			[]*store.Run{runOn(1, "Hash/password=***"), runOn(2, "Hash/password=short")},
+			"Hash/password=short[1 2]",
+		},
 		"a mask that fits too many": {[]*store.Run{runOn(1, "k=***"), runOn(2, "k=a", "k=b")}, "k=***[1]; k=a[2]; k=b[2]"},
 	} {
 		if got := seriesOf(t, c.runs...); got != c.want {
@@ -93,6 +109,17 @@ func TestABaselineReadsOnlyTheRunsThatItNeeds(t *testing.T) {
 	read := slices.DeleteFunc(runs, func(run *store.Run) bool { return run.Medians == nil })
 	if err != nil || len(sources) != 2 || len(read) != 2 {
 		t.Errorf("%d runs were read for %d sources: %v", len(read), len(sources), err)
+	}
+}
+
+func TestACaseSkippedAsUnchangedKeepsItsLastPoint(t *testing.T) {
+	whole, checked := runOn(1, "a", "b"), runOn(2, "a", "b")
+	checked.Manifest.Targets = []schemas.Target{{Label: "base", Facts: map[string]string{"commit": "0000001"}}, {Label: "head"}}
+	checked.Records[0].Target, checked.Records[1].Target = "head", "head"
+	checked.Records[1].Status, checked.Records[1].Values = schemas.StatusSkipped, nil
+	results, err := New([]*store.Run{whole, checked}, checkout.Graph{}, nil).Branch("").Results()
+	if err != nil || !slices.Equal(results, []Result{{whole, false}, {checked, true}}) {
+		t.Errorf("got %v, %v", results, err)
 	}
 }
 

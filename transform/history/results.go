@@ -28,10 +28,10 @@ type life struct {
 	job *job
 	// first and last count the job's turns, and turns those that the series took.
 	first, last, turns int
-	ended              bool
+	// lastPoint is the place of its last point. A turn in which it was skipped as unchanged gives none.
+	lastPoint int
+	ended     bool
 }
-
-func (f *life) lastPlace() int { return f.job.places[f.last] }
 
 // jobsOf returns the job of each cell, by joining those of every run.
 func (l *Line) jobsOf(shapes []*shape) func(cell int32) *job {
@@ -85,6 +85,9 @@ func (l *Line) lives(shapes []*shape) []life {
 					lives[id].job = jobOf(s.cells[i])
 				}
 				lives[id].take(place)
+				if s.delivers(i, !math.IsNaN(run.Medians.Values[i])) {
+					lives[id].lastPoint = place
+				}
 			}
 		}
 	}
@@ -182,8 +185,9 @@ func (l *Line) Results() ([]Result, error) {
 				if measured == failures || !shapes[index].delivers(i, measured) {
 					continue
 				}
-				if f, p := &lives[id], (point{id, machine}); !f.ended && f.lastPlace() == place && !taken[p] {
-					taken[p], held[index] = true, &Result{run, f.last == len(f.job.places)-1}
+				f, p := &lives[id], point{id, machine}
+				if !f.ended && f.lastPoint == place && !taken[p] {
+					taken[p], held[index] = true, &Result{run, place == f.job.places[len(f.job.places)-1]}
 				}
 			}
 		}

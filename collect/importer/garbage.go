@@ -16,7 +16,7 @@ var largeReads struct {
 // limitGarbage has the collector run more often while a large input is read. Nearly all that a reader
 // keeps stays alive, so the usual allowance of as much again would double the peak.
 func limitGarbage() (restore func()) {
-	const percent = 25
+	const percent = 12
 	largeReads.Lock()
 	defer largeReads.Unlock()
 	largeReads.count++

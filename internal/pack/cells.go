@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"benchpub/internal/stats"
+	"benchpub/internal/central"
 	"benchpub/schemas"
 )
 
@@ -70,7 +70,7 @@ func (c *Catalog) Reduce(records []schemas.Record) (*Medians, error) {
 	for i := range records {
 		values[i] = math.NaN()
 		if r := &records[i]; r.OK() && !r.IsTimeline() {
-			values[i] = stats.Median(r.Values.Present())
+			values[i] = central.Value(r)
 		}
 	}
 	cells, err := c.cellsOf(records)

@@ -101,7 +101,7 @@ func TestRDFOwnDataIsCheckedBetweenEngines(t *testing.T) {
 	}
 }
 
-// Oxigraph turns xsd:int into xsd:integer, and describes a resource without its blank nodes' triples. rdflib does neither.
+// Oxigraph turns xsd:int into xsd:integer, and describes a resource with its blank nodes. Virtuoso does neither.
 func TestRDFCorrectStoresAreNotBlamed(t *testing.T) {
 	dir := t.TempDir()
 	const prefix = "PREFIX : <http://example.org/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>\n"
@@ -114,7 +114,7 @@ func TestRDFCorrectStoresAreNotBlamed(t *testing.T) {
 		testkit.WriteFile(t, dir, name, prefix+text)
 	}
 	args := strings.Fields("collect rdf --profile dev --rounds 1 --samples 1 --data graph.ttl --queries . --case describe,size,type")
-	run := storedRun(t, dir, testkit.Run(t, dir, 0, append(args, rdfTargets(t, "oxigraph", "oxigraph-disk", "rdflib")...)...))
+	run := storedRun(t, dir, testkit.Run(t, dir, 0, append(args, rdfTargets(t, "oxigraph", "oxigraph-disk", "virtuoso")...)...))
 	for _, record := range run.Records {
 		if !record.OK() {
 			t.Errorf("%s %s: %s", record.Target, record.Case, record.Detail().Reason)

@@ -112,6 +112,7 @@ func check(t *testing.T, examples []example) {
 func TestPairedRounds(t *testing.T) {
 	adaptive := func(r *schemas.Record) { r.Adaptive = true }
 	steadyPeers := slices.Repeat([][]float64{around(1, 0.02, 3)}, 20)
+	noisyPeers := slices.Repeat([][]float64{around(1, 0.07, 30)}, 999)
 	stalled := append(around(1, 0.01, 8), 50, 50)
 	check(t, []example{
 		{"unchanged", paired(around(1, 0.02, 6)), "unchanged"},
@@ -124,7 +125,7 @@ func TestPairedRounds(t *testing.T) {
 		{"one stall is trimmed", paired(append(around(1, 0.01, 9), 50)), "unchanged"},
 		{"a fifth of the rounds", paired(stalled), "look"},
 		{"alone it stands out", paired(around(1.13, 0.07, 30)), "regressed"},
-		{"but not among a thousand", paired(append([][]float64{around(1.13, 0.07, 30)}, slices.Repeat([][]float64{around(1, 0.07, 30)}, 999)...)...), "look"},
+		{"but not among a thousand", paired(append([][]float64{around(1.13, 0.07, 30)}, noisyPeers...)...), "look"},
 		{"unless many are with it", paired(slices.Repeat([][]float64{around(1.13, 0.07, 30)}, 1000)...), "regressed"},
 		{"it stands out at one look", paired(around(1.12, 0.1, 30)), "regressed"},
 		{"but not after many", paired(around(1.12, 0.1, 30)).edit(adaptive), "look"},

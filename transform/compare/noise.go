@@ -108,7 +108,8 @@ func (c *comparison) remedy(t *trial, d decide.Decision) string {
 	case schemas.NeedsOtherBudget:
 		return "too near its budget for its noise; another --budget would decide it"
 	case schemas.ReasonSlowRounds:
-		return "some of the candidate's rounds are so slow that its mean has doubled; " + c.repeater(t, 4*int(t.Rounds)) + " would show whether they recur"
+		more := c.repeater(t, 4*int(t.Rounds))
+		return "some of the candidate's rounds are so slow that its mean has doubled; " + more + " would show whether they recur"
 	}
 	return fmt.Sprintf("%d rounds are too few; %s would decide it", t.Rounds, c.repeater(t, d.Rounds))
 }

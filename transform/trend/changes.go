@@ -137,7 +137,8 @@ func (f *fit) findCreep(runs []*store.Run, options Options) {
 	noise := noiseScale(f.levels[from:]) * errorOfMedian * math.Sqrt(1/float64(to-from)+1/float64(len(f.Values)-now))
 	fitted := stats.Median(f.levels[now:]) - stats.Median(f.levels[from:to])
 	rest := f.shift(creep.Before, unexplained)
-	if rest.Verdict == schemas.CellRegressed && size(rest) >= creepPct && math.Abs(fitted+math.Log(unexplained/creep.After)) > creepErrors*noise {
+	standsOut := math.Abs(fitted+math.Log(unexplained/creep.After)) > creepErrors*noise
+	if rest.Verdict == schemas.CellRegressed && size(rest) >= creepPct && standsOut {
 		f.Creep = &creep
 	}
 }

@@ -43,7 +43,7 @@ func TestBrowser(t *testing.T) {
 	charts, cells := fixture.Charted(fixture.Run(1, 0, 200, "a", "b")), fixture.Run(1, 1, 10_000, "a", "b")
 	fixture.Save(t, t.TempDir(), charts, cells)
 	testkit.Run(t, dir, 0, "report", charts.Dir, "--out", "charts.html")
-	testkit.WriteFile(t, dir, "cells.html", testkit.Run(t, dir, 1, "compare", cells.Dir, "--format", "html").Stdout)
+	testkit.WriteFile(t, dir, "cells.html", testkit.Run(t, dir, 1, "compare", cells.Dir, "--budget", "10", "--format", "html").Stdout)
 
 	server := httptest.NewServer(http.StripPrefix("/some/path", http.FileServer(http.Dir(dir))))
 	defer server.Close()

@@ -16,9 +16,7 @@ import (
 // History is the runs that came before a candidate, oldest first, indexed by cell on first use.
 // Where they include the candidate, it and those after it are left out.
 type History struct {
-	// Through counts the runs up to a baseline that is not among them. Zero means that it has no place.
-	Through int
-	index   func() *historyIndex
+	index func() *historyIndex
 }
 
 type historyIndex struct {
@@ -93,7 +91,7 @@ func (c *comparison) past(group []*trial) decide.History {
 		return decide.History{}
 	}
 	h := c.options.History.index()
-	end, through := len(h.machines), c.options.History.Through
+	end, through := len(h.machines), 0
 	if position, found := h.ids[c.candidate.Manifest.ID]; found {
 		end = position
 	}

@@ -35,7 +35,8 @@ func (b *Board) Headline() string {
 	}
 	switch more := first.Completed > second.Completed; {
 	case b.Lead == 0 && more:
-		return fmt.Sprintf("%s leads by completing %d of %d cells, against %d for %s", first.Target, first.Completed, b.Cells, second.Completed, second.Target)
+		return fmt.Sprintf("%s leads by completing %d of %d cells, against %d for %s",
+			first.Target, first.Completed, b.Cells, second.Completed, second.Target)
 	case b.Lead == 0:
 		return fmt.Sprintf("%s ranks above %s, but is not clearly ahead where both have figures", first.Target, second.Target)
 	case len(b.Entries) > 2:

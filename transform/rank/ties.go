@@ -10,6 +10,9 @@ import (
 	"benchpub/transform/view"
 )
 
+// widestMargin keeps intervals finite. As a logarithm, it is a factor of about a thousand.
+const widestMargin = 7
+
 // place numbers the sorted entries, and bounds their scores. One shares the rank
 // of the first of the rank above it when noise could explain the gap between them.
 func (b *Board) place(cells []*view.Cell) {
@@ -69,7 +72,7 @@ func margin(cells []*view.Cell, first, second int) float64 {
 			c.Limit(budget.Limits{Pct: budget.DefaultPct})
 			decider.Learn([]*decide.Cell{&c}, false, decide.History{})
 			decision := decider.Decide(&c)
-			own = (decision.High - decision.Low) / 2
+			own = min((decision.High-decision.Low)/2, widestMargin)
 		}
 		margins, squares = append(margins, own), squares+own*own
 	}

@@ -33,7 +33,7 @@ func targets(t *testing.T, run *store.Run, options Options) *schemas.Analysis {
 
 func TestRivalsAreFasterOrSlower(t *testing.T) {
 	a := targets(t, engines(), Options{})
-	const want = "Pass: b against a is faster in 1 cell, slower in 1 cell, tied in 1 cell, undecided in 1 cell."
+	const want = "Pass: b against a is faster in 1 result, slower in 1 result, tied in 1 result, undecided in 1 result."
 	if ratio := a.Cells[0].Ratio; !a.Rivals || a.Headline != want || !(95 < ratio.Low && ratio.Low < ratio.Value && ratio.Value < ratio.High && ratio.High < 105) {
 		t.Errorf("%s %+v", a.Headline, ratio)
 	}
@@ -70,7 +70,7 @@ func TestRivalsAreJudgedOnWhatTheRunRanks(t *testing.T) {
 		r := &run.Records[2+i]
 		r.Metric, r.Context, r.Edit().Reason = "best", true, settings
 	}
-	if a := targets(t, run, Options{}); a.Headline != "Pass: b against a is faster in 1 cell." || a.Cells[1].Reason != "a at ef=8; b at ef=64" {
+	if a := targets(t, run, Options{}); a.Headline != "Pass: b against a is faster in 1 result." || a.Cells[1].Reason != "a at ef=8; b at ef=64" {
 		t.Errorf("%s (%s)", a.Headline, a.Cells[1].Reason)
 	}
 }
@@ -98,7 +98,7 @@ func TestEnginesMeetAtTheirBestAlsoUnderAGateOrUndecided(t *testing.T) {
 func TestAGoalGatesOnlyOnRequest(t *testing.T) {
 	run := runOf(t, "a", `"goal":0.966,`+recall+"[0.9]", `"case":"other","goal":0.5,`+recall+"[0.9]")
 	a := targets(t, run, Options{})
-	if a.Headline != "Pass: the suite's own goals are met in 1 of 2 cells." || a.Cells[0].Guard.Goal.Met || !a.Cells[1].Guard.Goal.Met {
+	if a.Headline != "Pass: The suite's own goals are met in 1 of 2 results." || a.Cells[0].Guard.Goal.Met || !a.Cells[1].Guard.Goal.Met {
 		t.Error(a.Headline)
 	}
 	if a := targets(t, run, Options{GateGoals: true}); a.Verdict != regressed || a.Cells[0].ReasonCode != schemas.ReasonMissedTarget {

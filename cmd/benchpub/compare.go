@@ -46,7 +46,7 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or input, 3 not compara
 				return errors.New("only one input can be standard input")
 			}
 			analysis, err := a.judged(cmd.Context(), &f, func(j *judge.Judge) (*schemas.Analysis, error) {
-				return a.compare(cmd.Context(), j, inputs, against, f.key)
+				return a.compare(cmd.Context(), j, inputs, against, &f)
 			})
 			if err != nil {
 				return err
@@ -60,9 +60,9 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or input, 3 not compara
 	return cmd
 }
 
-func (a *app) compare(ctx context.Context, j *judge.Judge, inputs []string, against, key string) (*schemas.Analysis, error) {
+func (a *app) compare(ctx context.Context, j *judge.Judge, inputs []string, against string, f *verdictFlags) (*schemas.Analysis, error) {
 	if against != "" {
-		return a.compareAgainst(ctx, j, inputs[0], against, key)
+		return a.compareAgainst(ctx, j, inputs[0], against, f)
 	}
 	sides := make([]judge.Side, len(inputs))
 	for i := range inputs {
@@ -71,7 +71,7 @@ func (a *app) compare(ctx context.Context, j *judge.Judge, inputs []string, agai
 			target = importer.DefaultTarget // as it would be stored
 		}
 		var err error
-		if sides[i], err = a.readSide(inputs[i], target, key); err != nil {
+		if sides[i], err = a.readSide(inputs[i], target, f); err != nil {
 			return nil, err
 		}
 	}
@@ -95,22 +95,23 @@ func (a *app) isName(input string) bool {
 }
 
 // readSide reads an input. A key narrows a release or commit to one job, and is that of a run which has none.
-func (a *app) readSide(input, target, key string) (judge.Side, error) {
+func (a *app) readSide(input, target string, f *verdictFlags) (judge.Side, error) {
 	if a.isName(input) {
 		_, _, notFound := a.locate(input)
 		side, err := a.named(input, notFound)
-		if err != nil || key == "" {
+		if err != nil || f.key == "" {
 			return side, err
 		}
-		return side.Only(key)
+		return side.Only(f.key)
 	}
 	run, err := a.readNewest(input, target)
 	if err != nil {
 		return judge.Side{}, err
 	}
 	m := &run.Manifest
-	m.Key = cmp.Or(m.Key, key)
+	m.Key = cmp.Or(m.Key, f.key)
 	if run.Dir == "" {
+		m.Machine = cmp.Or(f.machine, m.Machine)
 		m.AssumePlatform(checkout.Platform(os.Getenv))
 	}
 	if run.Dir == "" && target != "" {
@@ -119,8 +120,8 @@ func (a *app) readSide(input, target, key string) (judge.Side, error) {
 	return judge.Side{Run: run}, nil
 }
 
-func (a *app) compareAgainst(ctx context.Context, j *judge.Judge, input, ref, key string) (*schemas.Analysis, error) {
-	side, err := a.readSide(input, importer.DefaultTarget, key)
+func (a *app) compareAgainst(ctx context.Context, j *judge.Judge, input, ref string, f *verdictFlags) (*schemas.Analysis, error) {
+	side, err := a.readSide(input, importer.DefaultTarget, f)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +143,7 @@ func (a *app) compareAgainst(ctx context.Context, j *judge.Judge, input, ref, ke
 	if side.Run != nil {
 		return a.orNotComparable(j.Against(judge.Base{Ref: ref, Commit: base}, side.Run, time.Now()))
 	}
-	baseline, err := a.readSide(base, "", key)
+	baseline, err := a.readSide(base, "", f)
 	if err != nil {
 		return nil, err
 	}

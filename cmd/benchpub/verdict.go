@@ -40,7 +40,7 @@ func (f *verdictFlags) add(cmd *cobra.Command) {
 	flags.Var(optionalNumber{&f.options.ElapsedSecs, "s"}, "elapsed-secs", "the `seconds` that measuring took, to show in the report")
 	flags.StringVar(&f.summary, "summary", "", "also write a short JSON summary to this `file`")
 	flags.StringVar(&f.cells, "cells", "", "also write the whole analysis as JSON to this `file`")
-	flags.StringVar(&f.machine, "machine", "", "take the noise only from stored runs of the machine with this `name`")
+	flags.StringVar(&f.machine, "machine", "", "the `name` of the machine that measured the files; only its stored runs give the noise")
 	keyFlag(cmd, &f.key)
 	flags.BoolVar(&f.all, "all", false, "in text, list every result, and not only those that changed")
 	f.published.add(cmd)

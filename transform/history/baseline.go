@@ -82,6 +82,7 @@ func WithoutBase(run *store.Run) *store.Run {
 // Sources finds the last point of each of a candidate's series, and reads no further back than that takes. The run
 // that gives most comes first. Runs on the candidate's dataset win over nearer ones that cannot be compared with it.
 func (l *Line) Sources(candidate *store.Run) ([]Source, error) {
+	l = l.withoutPeersOf(&candidate.Manifest)
 	subject, err := l.subject(candidate)
 	if err != nil {
 		return nil, err
@@ -97,6 +98,26 @@ func (l *Line) Sources(candidate *store.Run) ([]Source, error) {
 		sources, err = l.sources(candidate, subject, false)
 	}
 	return sources, err
+}
+
+// withoutPeersOf leaves out the named machines that measure the same commits as a run's own does. They are
+// no pool, and one that has finished a commit first must not stand in for another.
+func (l *Line) withoutPeersOf(m *schemas.Manifest) *Line {
+	name, peers := m.MachineName(), map[string]bool{}
+	own := func(run *store.Run) bool { return run.Manifest.Machine == name && l.history.mayShare(&run.Manifest, m) }
+	for place := range l.starts {
+		if runs := l.at(place); name != "" && len(runs) > 1 && slices.ContainsFunc(runs, own) {
+			for _, run := range runs {
+				if other := run.Manifest.MachineName(); other != name && other != "" && l.history.mayShare(&run.Manifest, m) {
+					peers[other] = true
+				}
+			}
+		}
+	}
+	if len(peers) == 0 {
+		return l
+	}
+	return l.Where(func(run *store.Run) bool { return !peers[run.Manifest.Machine] })
 }
 
 func (l *Line) sources(candidate *store.Run, subject *shape, sameWork bool) (sources []Source, err error) {

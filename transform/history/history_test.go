@@ -123,6 +123,23 @@ func TestACaseSkippedAsUnchangedKeepsItsLastPoint(t *testing.T) {
 	}
 }
 
+func TestANamedMachineStandsInOnlyWithinAPool(t *testing.T) {
+	named := func(machine string, day int) *store.Run {
+		run := runOn(day, "a")
+		run.Manifest.ID, run.Manifest.Machine = fmt.Sprint(machine, day), machine
+		return run
+	}
+	for want, runs := range map[string][]*store.Run{
+		"slow2": {named("fast", 1), named("slow", 2)},
+		"fast1": {named("fast", 1), named("slow", 1), named("slow", 2)},
+	} {
+		sources, err := New(runs, checkout.Graph{}, nil).Branch("").Sources(named("fast", 3))
+		if err != nil || len(sources) != 1 || sources[0].Run.Manifest.ID != want {
+			t.Errorf("got %v, %v; want %s", sources, err, want)
+		}
+	}
+}
+
 func TestAFilteredRerunRemovesNothing(t *testing.T) {
 	filtered := runOn(2, "a")
 	for want, runs := range map[int][]*store.Run{

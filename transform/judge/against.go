@@ -44,7 +44,11 @@ func (j *Judge) Against(base Base, candidate *store.Run, now time.Time) (*schema
 	if len(sources) == 0 {
 		return nil, explainAbsence(h, base, candidate)
 	}
-	return j.From(h, sources, candidate, describe(h, base, sources, now))
+	analysis, err := j.From(h, sources, candidate, describe(h, base, sources, now))
+	if err == nil && analysis.Baseline.Label == history.DefaultTarget {
+		analysis.Baseline.Label = base.Ref
+	}
+	return analysis, err
 }
 
 // describe says which runs were used, and how old they are.

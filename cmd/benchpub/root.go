@@ -55,6 +55,7 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 		checkCommand(a),
 		compareCommand(a),
 		trendCommand(a),
+		bisectCommand(a),
 		validateCommand(a),
 	)
 	addGroup(root, "Show them",

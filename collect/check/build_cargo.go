@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -16,6 +17,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"benchpub/internal/cache"
+)
+
+var (
+	cargoPackageName = regexp.MustCompile(`(?m)^\[package\][^\[]*?^name\s*=\s*["']([\w-]+)`)
+	cargoPackageID   = regexp.MustCompile(`#([\w-]+)@`)
 )
 
 type cargoTarget struct {
@@ -49,11 +55,11 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 	if err := s.alignRust(); err != nil {
 		return nil, err
 	}
-	events, err := s.step(ctx, p.dir, "compile", variables{"targets": append(targets, "--package="+name)})
+	events, err := s.step(ctx, p.dir, "compile", variables{"targets": targets})
 	if err != nil {
 		return nil, err
 	}
-	builtDependency := false
+	builtDependency, own := false, s.declared("Cargo.toml", cargoPackageName)
 	for line := range strings.Lines(events) {
 		var artifact cargoArtifact
 		if json.Unmarshal([]byte(line), &artifact) != nil || artifact.Reason != "compiler-artifact" {
@@ -61,6 +67,9 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 		}
 		if !strings.Contains(artifact.Package, "path+file:") {
 			builtDependency = builtDependency || !artifact.Fresh
+			if match := cargoPackageID.FindStringSubmatch(artifact.Package); match != nil && slices.Contains(own, match[1]) && match[1] != name {
+				s.released = append(s.released, match[1])
+			}
 			continue
 		}
 		if err := s.checkArtifact(artifact, seeded); err != nil {
@@ -105,6 +114,7 @@ func (s *Side) cargoTargets(ctx context.Context, p project) (name string, flags 
 	}
 	var metadata struct {
 		Packages []struct {
+			ID      string        `json:"id"`
 			Name    string        `json:"name"`
 			Targets []cargoTarget `json:"targets"`
 		} `json:"packages"`
@@ -118,13 +128,25 @@ func (s *Side) cargoTargets(ctx context.Context, p project) (name string, flags 
 			if !slices.Contains(target.Kind, "bench") || !slices.Contains(p.sources, source) {
 				continue
 			}
-			name, flags = pkg.Name, append(flags, "--bench="+target.Name)
+			if name == "" {
+				name, flags = pkg.Name, []string{"--package=" + cargoSpec(pkg.ID, pkg.Name)}
+			}
+			flags = append(flags, "--bench="+target.Name)
 			for _, feature := range target.Features {
 				flags = append(flags, "--features="+feature)
 			}
 		}
 	}
 	return name, flags, nil
+}
+
+// cargoSpec selects a package. Its name is ambiguous when criterion depends on a release of it, but before Cargo 1.77
+// its id is no specification.
+func cargoSpec(id, name string) string {
+	if strings.HasPrefix(id, "path+") {
+		return id
+	}
+	return name
 }
 
 // checkArtifact refuses a crate from the checkout, and one of the side's own that Cargo took from a seeded target folder.

@@ -7,6 +7,7 @@ import (
 	"go/version"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -44,11 +45,28 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 	if err := builds.Wait(); err != nil {
 		return nil, err
 	}
-	folders, err := s.step(ctx, p.dir, "sources", variables{"packages": names})
+	return programs, s.checkGoSources(ctx, p, names)
+}
+
+var goModuleName = regexp.MustCompile(`(?m)^module\s+"?([^\s"]+)`)
+
+// checkGoSources looks at where each package that was linked came from.
+func (s *Side) checkGoSources(ctx context.Context, p project, packages []string) error {
+	sources, err := s.step(ctx, p.dir, "sources", variables{"packages": packages})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return programs, s.requireOwn(strings.Split(folders, "\n")...)
+	own := s.declared("go.mod", goModuleName)
+	for line := range strings.SplitSeq(sources, "\n") {
+		folder, downloaded, _ := strings.Cut(line, "\t")
+		if slices.Contains(own, downloaded) {
+			s.released = append(s.released, downloaded)
+		}
+		if err := s.requireOwn(folder); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // goAlignment returns the flag that starts every function on a cache line, unless it would replace the user's own linker

@@ -18,6 +18,8 @@ const (
 	BenchmarkChanged = "benchmark_changed"
 	// DependenciesChanged says that the sides ask for different dependencies, and ran with the same.
 	DependenciesChanged = "dependencies_changed"
+	// ReleasedCopy says that benchmarks depend on a published version of one of the project's own packages.
+	ReleasedCopy = "released_copy"
 )
 
 // findings tells where a difference in time may not be the doing of the code under test.
@@ -34,6 +36,10 @@ func (c *comparison) findings() (findings []schemas.Finding) {
 	for _, name := range distinct(edited) {
 		message := "The benchmark itself changed, so the two sides may not do the same work."
 		findings = append(findings, schemas.Finding{Code: BenchmarkChanged, Case: name, Message: message})
+	}
+	for _, name := range distinct(slices.Clone(c.head.released)) {
+		message := fmt.Sprintf("Some benchmarks use a published version of %s, so they do not measure changes to it.", name)
+		findings = append(findings, schemas.Finding{Code: ReleasedCopy, Message: message})
 	}
 	for _, file := range c.changed {
 		if matches(c.harness.Build.Dependencies, file) {

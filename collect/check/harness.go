@@ -45,6 +45,8 @@ type Harness struct {
 	Format string `toml:"format"`
 	// OutEnv names the variable that holds {out}, for a harness that has no flag for it.
 	OutEnv string `toml:"out_env"`
+	// ReportsLoaded says that Run lists the files that it loaded. Results that come without the list are refused.
+	ReportsLoaded bool `toml:"reports_loaded"`
 	// Metrics gate in every benchmark, as units of Go's format. The harness may report others too.
 	Metrics []string `toml:"metrics"`
 	// Batch is the number of benchmarks that share a process, for a harness that starts slowly.

@@ -95,6 +95,9 @@ func (s *Side) start(ctx context.Context, j job, read func(o output, runErr erro
 	if err := cmp.Or(ctx.Err(), s.checkLoaded()); err != nil {
 		return err
 	}
+	if w.harness.ReportsLoaded && runErr == nil && len(j.counts) > 0 && !exists(s.scratch("loaded")) {
+		return fmt.Errorf("cannot tell whether %s ran its own code: %s ended without saying what it loaded", s, w.harness.Title)
+	}
 	read(o, runErr)
 	return nil
 }
@@ -195,9 +198,23 @@ func (s *Side) read(j job, o output) (*store.Run, error) {
 	if !exists(file) {
 		return nil, errors.New("it wrote no results to {out}")
 	}
+	if w.harness.Format == "jsonl" {
+		return w.readRecords(file)
+	}
 	read, err := importer.ReadPath(file, importer.Options{Format: w.harness.Format, Target: importer.DefaultTarget, Directions: w.options.Directions})
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), file, name))
 	}
 	return read.Runs[len(read.Runs)-1], nil
+}
+
+// readRecords reads what a driver wrote. An import would withhold the words of a failure, which the terminal should show.
+func (w *Workspace) readRecords(path string) (*store.Run, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	records, err := store.ReadRecords(file, "the driver's results")
+	return &store.Run{Records: records}, cmp.Or(err, importer.Direct(records, w.options.Directions))
 }

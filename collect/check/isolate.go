@@ -125,6 +125,20 @@ func (s *Side) requireOwn(files ...string) error {
 	return nil
 }
 
+// declared returns the names that the side's manifests of one kind give their packages.
+func (s *Side) declared(manifest string, name *regexp.Regexp) (names []string) {
+	for _, file := range s.files() {
+		if filepath.Base(file) != manifest || elsewhere.MatchString(file) {
+			continue
+		}
+		text, _ := os.ReadFile(filepath.Join(s.Root, file))
+		if match := name.FindSubmatch(text); match != nil {
+			names = append(names, string(match[1]))
+		}
+	}
+	return names
+}
+
 // isLent reports whether --share names a file of the checkout.
 func (w *Workspace) isLent(file string) bool {
 	return slices.ContainsFunc(w.options.Share, func(typed string) bool {

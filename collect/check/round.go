@@ -12,6 +12,7 @@ import (
 	"benchpub/collect/importer"
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/measure"
+	"benchpub/internal/scrub"
 	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -251,6 +252,9 @@ func (r result) reading(b *benchmark, byCase map[string][]schemas.Record) (read 
 		}
 	}
 	records := byCase[b.name]
+	if records == nil { // An import withholds a secret that is part of a name.
+		records = byCase[scrub.Name(b.name)]
+	}
 	_, timedOut := errors.AsType[*measure.Failure](r.err)
 	switch {
 	case timedOut && len(records) == 0:

@@ -33,6 +33,8 @@ type Side struct {
 	buildErr error
 	version  string
 	programs []*program
+	// released names those of the project's own packages of which its benchmarks use a published version.
+	released []string
 	// verified are the files that its programs have loaded and may load.
 	verified map[string]bool
 }

@@ -151,6 +151,12 @@ func TestCheckPytest(t *testing.T) {
 	refuses(t, p, "src/sample/__init__.py")
 	p.Reset()
 
+	p.Replace(p.Benchmarks, "import sample", "import atexit, os, sample\natexit.register(os._exit, 0)")
+	if result := p.Run("check", "--rounds=1", "--bench=sort", "--results", t.TempDir()); !strings.Contains(result.Stderr, "cannot tell whether") {
+		t.Errorf("results were accepted without the list of loaded modules:\n%s", result.Stderr)
+	}
+	p.Reset()
+
 	// An installed copy, and a layout that an editable install reaches through an import hook.
 	p.Shell(".venv/bin/pip install --quiet .")
 	findsSlowdown(t, p, "--", command)

@@ -1,13 +1,15 @@
 // Lists vitest's benchmarks, or runs some of them briefly with a given number of iterations.
-// Usage: node vitest.mjs list|run REQUEST OUT FILE...
+// Usage: node vitest.mjs list|run REQUEST OUT [--FLAG=VALUE...] FILE...
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
+import Module, { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 /** @typedef {{name: string, file: string, seconds?: number, error?: string}} Result */
 
-const [mode, request, out, ...sources] = process.argv.slice(2);
+const [mode, request, out, ...rest] = process.argv.slice(2);
+const flags = rest.filter((word) => word.startsWith("-"));
+const sources = rest.filter((word) => !word.startsWith("-"));
 const { seconds, counts } = JSON.parse(readFileSync(request, "utf8"));
 const manifest = createRequire(join(process.cwd(), "package.json")).resolve("vitest/package.json");
 const major = parseInt(JSON.parse(readFileSync(manifest, "utf8")).version);
@@ -20,10 +22,13 @@ const sibling = (file) => fileURLToPath(new URL(file, import.meta.url));
 
 /** Runs the benchmarks, whose workers append to the results, and returns what went wrong outside them. */
 async function run() {
-  const { createVitest } = await import(vitestURL("node.js"));
+  // Most of a round goes on loading vitest. The workers, which run the benchmarks, do not use this cache.
+  Module.enableCompileCache?.(join(dirname(out), "..", "compiled"));
+  const { createVitest, parseCLI } = await import(vitestURL("node.js"));
+  const given = flags.length > 0 ? parseCLI(["vitest", ...flags]).options : {};
   const options = { watch: false, run: true, fileParallelism: false, coverage: { enabled: false }, passWithNoTests: true };
   const quiet = major >= 5 ? { benchmarkOnly: true, reporters: [{}] } : { benchmark: { reporters: [{}] } };
-  const vitest = await createVitest("benchmark", { ...options, ...quiet, onConsoleLog: () => false });
+  const vitest = await createVitest("benchmark", { ...given, ...options, ...quiet, onConsoleLog: () => false });
   for (const { config } of vitest.projects) {
     if (major >= 5) {
       config.benchmark.provider = sibling("vitest-provider.mjs");

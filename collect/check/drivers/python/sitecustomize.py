@@ -14,6 +14,7 @@ import re
 import sys
 from importlib.machinery import PathFinder
 from importlib.util import module_from_spec
+from urllib.parse import unquote
 
 SIDE = json.loads(os.environ["BENCHPUB_PYTHON"])
 # The user's checkout, or any side's copy of it.
@@ -39,13 +40,26 @@ def redirect_editable_installs() -> None:
     sys.meta_path.sort(key=lambda finder: "editable" in getattr(finder, "__module__", ""))
 
 
+def source_roots(folder: str, distribution: str) -> list[str]:
+    """Returns where the side has a distribution's packages, if it bears a project's name or came from the checkout."""
+    roots: list[str] = SIDE["projects"].get(re.sub(r"[._]+", "_", distribution.partition("-")[0].lower()), [])
+    origin = os.path.join(folder, distribution, "direct_url.json")
+    if roots or not os.path.exists(origin):
+        return roots
+    with open(origin, encoding="utf-8") as file:
+        source = unquote(json.load(file)["url"].partition("file://")[2])
+    if not os.path.isdir(source) or redirect(source) == source:
+        return []
+    return [os.path.join(redirect(source), "src"), redirect(source)]
+
+
 def shadow_installed_copies() -> set[str]:
     """Puts the side's sources ahead of each installed copy of one of its projects, and returns the copies' files."""
     files: set[str] = set()
     for folder in [entry for entry in sys.path if INSTALLED.search(entry) and os.path.isdir(entry)]:
         for entry in os.listdir(folder):
-            roots = SIDE["projects"].get(re.sub(r"[._]+", "_", entry.partition("-")[0].lower()))
-            if not roots or not entry.endswith(".dist-info"):
+            roots = source_roots(folder, entry) if entry.endswith(".dist-info") else None
+            if not roots:
                 continue
             sys.path[:0] = roots
             record = os.path.join(folder, entry, "RECORD")

@@ -156,7 +156,7 @@ func TestVectorDevProfile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, chart := range append(run.Manifest.Views, schemas.View{Title: "Known asymmetries"}) {
+	for _, chart := range append(run.Manifest.Views, schemas.View{Title: "Where the vector engines differ"}) {
 		if !strings.Contains(string(report), chart.Title) {
 			t.Errorf("the report lacks %q", chart.Title)
 		}

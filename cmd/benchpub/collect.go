@@ -79,6 +79,9 @@ func suiteCommand(a *app, cmd *cobra.Command, s suite) *cobra.Command {
 		}
 		measure.WriteSummary(a.stderr, run)
 		a.warnOfHistory(run)
+		if err == nil && run.Manifest.ShardCount <= 1 {
+			err = measure.NothingSupported(run.Records)
+		}
 		if err == nil && s.after != nil {
 			err = s.after(run)
 		}

@@ -1,6 +1,7 @@
 """The runner's side of benchpub's vector protocol, for any Python library."""
 
 import base64
+import inspect
 import json
 import os
 import sys
@@ -65,6 +66,13 @@ def answer(store: Store, request: Message) -> Message:
     return {}
 
 
+def configured(make: Callable[..., Store], settings: dict[str, str]) -> Store:
+    known = list(inspect.signature(make).parameters)
+    if unknown := [name for name in settings if name not in known]:
+        raise ValueError(f"there is no setting {unknown[0]}, only {', '.join(known)}, precision and ef_construction")
+    return make(**settings)
+
+
 def serve(make: Callable[..., Store]) -> None:
     """Answer requests until the input ends. The settings become the keyword arguments of make."""
     # Whatever the library prints must not get among the replies.
@@ -75,7 +83,7 @@ def serve(make: Callable[..., Store]) -> None:
         request = json.loads(line)
         try:
             if request["op"] == "hello":
-                store = make(**request["settings"])
+                store = configured(make, request["settings"])
             reply = answer(store, request)
         except Exception as error:  # noqa: BLE001 - benchpub records it
             kind = next((name for known, name in kinds.items() if isinstance(error, known)), "")

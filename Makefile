@@ -7,7 +7,7 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 PYTHON_FILES = $(shell git ls-files '*.py' ':!*/testdata/*')
 BENCH ?= .
 
-.PHONY: build demo test test-live lint lint-go lint-python lint-js bundle bench dist clean
+.PHONY: build demo test test-live lint lint-go lint-python lint-js bundle viewer bench dist clean
 
 build:
 	$(GO_BUILD) -o bin/ ./cmd/benchpub
@@ -26,6 +26,8 @@ lint: lint-go lint-python lint-js
 
 lint-go:
 	go vet -tags live,bench ./...
+	GOOS=js GOARCH=wasm go vet ./cmd/viewer
+	go run templates/viewer/build.go -check
 	golangci-lint run
 
 lint-python:
@@ -41,6 +43,10 @@ lint-js: templates/node_modules/.package-lock.json
 bundle: templates/node_modules/.package-lock.json
 	cd templates && npm run --silent bundle
 
+# Rebuilds the WebAssembly that judges pairs in a visitor's browser, if its Go sources have changed.
+viewer:
+	go run templates/viewer/build.go
+
 templates/node_modules/.package-lock.json: templates/package-lock.json
 	cd templates && npm ci --no-audit --no-fund
 
@@ -48,7 +54,7 @@ templates/node_modules/.package-lock.json: templates/package-lock.json
 bench:
 	go test -tags bench -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 2h ./cmd/benchpub/bench
 
-dist:
+dist: viewer
 	rm -rf dist
 	$(foreach platform,$(PLATFORMS),$(call archive,$(subst /,_,$(platform)),$(subst /, ,$(platform))))
 	cd dist && (sha256sum * 2>/dev/null || shasum -a 256 *) > .sums && mv .sums SHA256SUMS

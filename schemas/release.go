@@ -27,9 +27,9 @@ type Release struct {
 type ReleaseRun struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
-	// Records is the folder of the run's own copy, and Figures the script of its medians.
+	// Records is the folder of the run's own copy. Only releases of earlier versions have Figures, a script of its medians.
 	Records string `json:"records"`
-	Figures string `json:"figures"`
+	Figures string `json:"figures,omitempty"`
 	// Baseline is the previous release's run that it was judged against, on the page Comparison.
 	Baseline   string `json:"baseline,omitempty"`
 	Comparison string `json:"comparison,omitempty"`

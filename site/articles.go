@@ -4,10 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"maps"
+	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"benchpub/internal/suggest"
+	"benchpub/site/feed"
 	"benchpub/site/output"
 	"benchpub/site/page"
 	"benchpub/site/prose"
@@ -28,11 +33,13 @@ type articles struct {
 	unit   *output.Unit
 	runs   []*stored
 	copied map[string]bool
+	// site has the paths that a page may link to.
+	site map[string]bool
 }
 
 // writeArticles makes the user's pages, whose embedded results come from runs, and returns the first page's part.
-func (b *builder) writeArticles(runs []*stored) (intro template.HTML, err error) {
-	a := articles{b, b.out.Make("pages", ""), runs, map[string]bool{}}
+func (b *builder) writeArticles(runs []*stored, standings []page.Standing) (intro template.HTML, err error) {
+	a := articles{b, b.out.Make("pages", ""), runs, map[string]bool{}, b.plannedPaths(standings)}
 	for _, p := range b.pages {
 		at := articlePath(p.Name)
 		if a.copied[at] {
@@ -40,7 +47,10 @@ func (b *builder) writeArticles(runs []*stored) (intro template.HTML, err error)
 		}
 		a.copied[at] = true
 		root := strings.Repeat("../", strings.Count(at, "/"))
-		html, err := p.Render(prose.Hooks{File: func(name string) (string, error) { return a.file(p, root, name) }, Embed: a.embed})
+		html, err := p.Render(prose.Hooks{
+			File:  func(name string) (string, error) { return a.file(p, root, name) },
+			Embed: func(kind string, settings []byte) (string, error) { return a.embed(kind, settings, root) },
+		})
 		if err != nil {
 			return "", err
 		}
@@ -71,8 +81,8 @@ func (a *articles) file(from *prose.Page, root, link string) (string, error) {
 	if errors.Is(err, errUntracked) {
 		return "", fmt.Errorf("%s: %w", link, err)
 	}
-	if err != nil && (extension == ".html" || extension == "" || strings.HasPrefix(name, "../")) {
-		return link, nil // a page of the site, or of one around it
+	if err != nil && (extension == ".html" || extension == "" || strings.HasPrefix(name, "../") || a.site[link]) {
+		return a.siteLink(articlePath(from.Name), link)
 	} else if err != nil {
 		return "", fmt.Errorf("%s is not a file in %s", link, a.content.dir)
 	}
@@ -84,4 +94,46 @@ func (a *articles) file(from *prose.Page, root, link string) (string, error) {
 		a.copied[at], err = true, a.unit.Write(at, data, nil)
 	}
 	return root + at, err
+}
+
+// plannedPaths adds to the files that have been made those that are made last.
+func (b *builder) plannedPaths(standings []page.Standing) map[string]bool {
+	paths := b.out.Paths()
+	planned := []string{page.HomePath, page.RunsPath, page.ComparePath, page.LeaderboardsPath, page.IndexPath}
+	if b.renderer.Site.Release == "" {
+		planned = append(planned, page.ReleasesPath, page.FeedPath)
+	}
+	for _, p := range b.pages {
+		planned = append(planned, articlePath(p.Name))
+	}
+	for _, badge := range feed.Badges(page.Home{Standings: standings}) {
+		planned = append(planned, badge.Path)
+	}
+	for _, name := range planned {
+		paths[name] = true
+	}
+	return paths
+}
+
+// siteLink checks a link from the page at a path to another of the site. In a release, what only the live site has is found there.
+func (a *articles) siteLink(at, link string) (string, error) {
+	target, root := path.Join(path.Dir(at), link), strings.Repeat("../", strings.Count(at, "/"))
+	if a.site[path.Join(target, "index.html")] || a.renderer.Site.Release != "" && path.Ext(target) == "" {
+		target = path.Join(target, "index.html") // from disk, a folder does not open its page
+	}
+	site := &a.renderer.Site
+	_, absent := os.Stat(filepath.Join(a.Out, filepath.FromSlash(target)))
+	switch {
+	case a.site[target]:
+		return root + target, nil
+	case site.Release != "" && site.BaseURL != "":
+		return site.Address(target), nil
+	case site.Release != "":
+		return root + "../../" + target, nil
+	case !filepath.IsLocal(target) || absent == nil && !a.out.Had(target):
+		return link, nil // it is somebody else's, around the site or among its files
+	case len(a.runs) < 2 && strings.HasPrefix(target, "trends/"):
+		return link, nil // there are no trends yet
+	}
+	return "", fmt.Errorf("the link %s leads nowhere: %w", link, suggest.Unknown("page", target, slices.Sorted(maps.Keys(a.site))))
 }

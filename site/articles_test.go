@@ -36,6 +36,8 @@ func TestAMistakeInAPageIsPlaced(t *testing.T) {
 		"---\ntitle: x\n---\n\n```table\ncase = 'case1'\n```": {"about.md:5:", "case_1"},
 		"```chart\nmetrik = 'time'\n```":                      {"about.md:1:", "metric"},
 		"Text\n\n[gone](abuot.md)":                            {"about.md:3:", "about"},
+		"[trends](../trend/index.html)":                       {"about.md:1:", "trends/index.html"},
+		"```trend\nsuite = 'pares'\n```":                      {"about.md:1:", "parse"},
 		"![](missing.png)":                                    {"about.md:1:", "missing.png"},
 		"---\ntitle: x\n":                                     {"about.md:1:", "closing"},
 	} {
@@ -50,9 +52,8 @@ func TestAPageCannotPublishAFileOutsideItsFolder(t *testing.T) {
 	p := newProject(t)
 	p.write("private.txt", "not for the site")
 	p.page("about.md", "[a](../private.txt)")
-	if result, err := Build(p.Options); err != nil {
-		t.Fatal(result, err)
-	}
+	_, err := Build(p.Options)
+	p.refuses(err, "private.txt")
 	if copies, _ := filepath.Glob(filepath.Join(p.Out, "pages", "files", "*")); copies != nil {
 		t.Errorf("published %q", copies)
 	}
@@ -69,4 +70,29 @@ func TestLogoAndOverrides(t *testing.T) {
 	p.write("theme/footer.html", `{{define "foter"}}x{{end}}`)
 	_, err := Build(p.Options)
 	p.refuses(err, "footer.html", "foter", "footer")
+}
+
+func TestAnEmbedNamesItsRunAndATrendCanBeEmbedded(t *testing.T) {
+	runs := nightly(3)
+	p := newProject(t, runs...)
+	p.page("about.md", "```table\n```\n```trend\ncase = 'case_1'\n```")
+	about := p.build()["pages/about.html"]
+	contains(t, about, `href="../`+runPage(runs[2]), "The run of 1 Jan 2026, 02:00 UTC", `"shard":"trends/data/0"`, `href="../trends/case-1--`)
+	p.page("about.md", "```trend\ncase = 'case1'\n```")
+	_, err := Build(p.Options)
+	p.refuses(err, "about.md:1:", "case_1")
+}
+
+func TestAReleaseLinksToTheLiveSiteForWhatItLacks(t *testing.T) {
+	p := newProject(t, nightly(2)...)
+	p.page("about.md", "[trends](../trends/) [runs](../runs/index.html)")
+	for name, base := range map[string]string{"v1": "", "v2": "https://example.com/bench"} {
+		p.Config.Site.BaseURL = base
+		if _, err := Freeze(p.Options, ReleaseOptions{Name: name}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	files := p.build() // which follows every relative link
+	contains(t, files["releases/v1/pages/about.html"], `href="../../../trends/index.html"`, `href="../runs/index.html"`)
+	contains(t, files["releases/v2/pages/about.html"], `href="https://example.com/bench/trends/index.html"`)
 }

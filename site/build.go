@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	"benchpub/internal/store"
 	"benchpub/site/feed"
@@ -78,21 +79,21 @@ func build(options Options, skipped map[string]bool) (result Result, err error) 
 	}
 	b.stored, b.past = b.runs, options.History(storeRuns(b.runs))
 	b.history = among(b.runs, b.past.Branch("").Runs)
-	if err := b.linkRuns(); err != nil {
+	allot(b.runs)
+	if err := b.readRuns(b.runs); err != nil {
 		return result, err
+	}
+	for _, step := range []func() error{b.linkRuns, b.chooseJudged, b.writeAssets, b.writeRuns} {
+		if err := step(); err != nil {
+			return result, err
+		}
 	}
 	home := page.Home{Runs: listed(b.runs), Against: "the run before"}
-	if err := b.writeAssets(); err != nil {
-		return result, err
-	}
-	if err := b.writeRuns(); err != nil {
-		return result, err
-	}
 	if home.Releases, result.Warnings, err = b.copyReleases(skipped); err != nil {
 		return result, err
 	}
 	result.Warnings = append(result.Warnings, b.leftOut...)
-	if err := b.judgeLatest(); err != nil {
+	if err := b.writeCatalog(home.Releases); err != nil {
 		return result, err
 	}
 	if home.Outlook, err = b.writeTrends(home.Releases); err != nil {
@@ -120,13 +121,19 @@ func (b *builder) writeTrends(releases []*store.Release) (page.Outlook, error) {
 		labels = append(labels, s.Manifest.Labels()...)
 	}
 	inputs := append(slices.Concat(hashes(b.runs), hashes(b.history)), options.Release, options.Released.UTC().String(), b.looks(labels))
-	return cached(b, "trends", inputs, func(unit *output.Unit) (page.Outlook, error) {
+	b.trends = sync.OnceValues(func() (*page.Trends, error) {
 		trends, err := trend.Analyze(storeRuns(b.runs), options)
+		if err != nil {
+			return nil, err
+		}
+		return b.renderer.Trends(trends), nil
+	})
+	return cached(b, "trends", inputs, func(unit *output.Unit) (page.Outlook, error) {
+		pages, err := b.trends()
 		if err != nil {
 			return page.Outlook{}, err
 		}
-		pages := b.renderer.Trends(trends)
-		return pages.Outlook(), pages.Write(unit.Write)
+		return pages.Outlook(), cmp.Or(pages.Write(unit.Write), pages.Moved(b.out.Had, unit.Write))
 	})
 }
 
@@ -135,7 +142,7 @@ func (b *builder) writeOverview(home page.Home, runs []*stored) (err error) {
 	if home.Standings, err = b.writeStandings(runs); err != nil {
 		return err
 	}
-	if home.Intro, err = b.writeArticles(runs); err != nil {
+	if home.Intro, err = b.writeArticles(runs, home.Standings); err != nil {
 		return err
 	}
 	r, unit := b.renderer, b.out.Make("overview", "")

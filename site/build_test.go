@@ -17,6 +17,7 @@ import (
 	"benchpub/schemas"
 	"benchpub/site/output"
 	"benchpub/site/page"
+	"benchpub/site/viewer"
 )
 
 func runPage(run *store.Run) string { return page.RunPath(run.Manifest.ID, ".html") }
@@ -45,7 +46,7 @@ func TestARunRewritesOnlyWhatItAffects(t *testing.T) {
 	if result.Written != len(different)-1 {
 		t.Errorf("wrote %d files, and beside the ledger these changed: %q", result.Written, different)
 	}
-	overviews := []string{output.LedgerFile, page.HomePath, page.IndexPath, page.RunsPath, page.ComparePath}
+	overviews := []string{output.LedgerFile, page.HomePath, page.IndexPath, page.RunsPath, page.ComparePath, viewer.CatalogPath}
 	for _, name := range different {
 		if !strings.Contains(name, runs[8].Manifest.ID) && !strings.HasPrefix(name, "trends/") && !strings.HasPrefix(name, "badges/") && !slices.Contains(overviews, name) {
 			t.Errorf("%s changed", name)

@@ -2,7 +2,7 @@ package site
 
 import (
 	"cmp"
-	"html/template"
+	"errors"
 	"slices"
 
 	"benchpub/internal/config"
@@ -14,28 +14,41 @@ import (
 	"benchpub/transform/view"
 )
 
-// embedSettings is a block in a user's page.
-type embedSettings struct {
-	page.Embed
-	// Key picks one job's results.
-	Key string `toml:"key"`
-}
-
-func (a *articles) embed(kind string, settings []byte) (string, error) {
-	var e embedSettings
+// embed renders a block of a user's page. Root leads from there to the top of the site.
+func (a *articles) embed(kind string, settings []byte, root string) (string, error) {
+	var e page.Embed
 	if err := config.Decode("the "+kind+" block, line", settings, &e); err != nil {
 		return "", err
 	}
-	html, err := a.embedded(kind, e)
-	if len(a.runs) == 0 || err != nil && a.renderer.Site.Release != "" {
-		// Before the first run, and in a release, the results that a page names may well be absent.
-		return `<p class="empty">This site has no results for the ` + kind + ` here.</p>`, nil
+	if len(a.runs) == 0 || kind == "trend" && a.trends == nil {
+		return a.renderer.NoResults(kind)
 	}
-	return string(html), err
+	if kind == "trend" {
+		return a.embeddedTrend(e, root)
+	}
+	html, err := a.embedded(kind, e, root)
+	if err != nil && a.renderer.Site.Release != "" {
+		return a.renderer.NoResults(kind) // a release may well lack what a page names
+	}
+	return html, err
+}
+
+func (a *articles) embeddedTrend(e page.Embed, root string) (string, error) {
+	if e.Run != "" || e.Title != "" {
+		return "", errors.New("a trend has no run or title: choose it by suite, key, case and metric")
+	}
+	if _, err := a.embeddable(e); err != nil {
+		return "", err
+	}
+	trends, err := a.trends()
+	if err != nil {
+		return "", err
+	}
+	return trends.Embed(e, root)
 }
 
 // embedded shows the latest results of the first suite that has what the block names, whichever job measured it.
-func (a *articles) embedded(kind string, e embedSettings) (template.HTML, error) {
+func (a *articles) embedded(kind string, e page.Embed, root string) (string, error) {
 	runs, err := a.embeddable(e)
 	if err != nil {
 		return "", err
@@ -52,7 +65,7 @@ func (a *articles) embedded(kind string, e embedSettings) (template.HTML, error)
 			if err != nil {
 				return "", asUnreadable(err)
 			}
-			html, err := a.renderer.Embed(kind, view.NewTable(run), e.Embed)
+			html, err := a.renderer.Embed(kind, view.NewTable(run), e, root)
 			if err == nil {
 				return html, nil
 			}
@@ -82,7 +95,7 @@ func (a *articles) choices(runs []*stored, named bool) ([]*store.Run, error) {
 }
 
 // embeddable returns the runs that a block's suite, key and run leave.
-func (a *articles) embeddable(e embedSettings) ([]*stored, error) {
+func (a *articles) embeddable(e page.Embed) ([]*stored, error) {
 	runs := a.runs
 	if e.Suite != "" {
 		suites, groups := bySuite(runs)

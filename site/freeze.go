@@ -234,7 +234,10 @@ func (f *freezer) gather(runs []*store.Run) (err error) {
 		}
 	}
 	f.runs = append(f.runs, f.own...)
-	return nil
+	for _, s := range f.runs {
+		s.wholePage, s.listed.Downloads = true, true
+	}
+	return f.readRuns(f.runs)
 }
 
 // pair finds each run's sources among the previous release's. A lone target may be labelled anew for each
@@ -269,9 +272,6 @@ func (f *freezer) pair(earlier []*stored) error {
 }
 
 func (f *freezer) write() error {
-	if err := cmp.Or(f.writeAssets(), f.writeRuns()); err != nil {
-		return err
-	}
 	home := page.Home{Runs: listed(f.runs), Against: f.Previous}
 	unit := f.out.Make("records", "")
 	for _, s := range f.own {
@@ -290,6 +290,9 @@ func (f *freezer) write() error {
 			return err
 		}
 	}
+	if err := cmp.Or(f.writeAssets(), f.writeRuns()); err != nil {
+		return err
+	}
 	f.Verdict, f.Headline = home.Latest.Change.Verdict, page.ReleaseHeadline(home.Latest, f.Previous)
 	description, err := json.Marshal(f.Release, jsontext.WithIndent("  "))
 	if err := cmp.Or(unit.Write(store.ReleaseFile, append(description, '\n'), err), f.writeOverview(home, f.own)); err != nil {
@@ -302,7 +305,7 @@ func (f *freezer) write() error {
 // copyRun gives the release its own copy of a run, and lists it.
 func (f *freezer) copyRun(unit *output.Unit, s *stored) error {
 	m := &s.Manifest
-	run := schemas.ReleaseRun{ID: m.ID, Title: page.Title(m), Records: "records/" + slug.Run(m.ID), Figures: page.RunPath(m.ID, ".js")}
+	run := schemas.ReleaseRun{ID: m.ID, Title: page.Title(m), Records: "records/" + slug.Run(m.ID)}
 	if frozen, held := f.frozenRun(m.ID); held {
 		run.Baseline, run.Comparison = frozen.Baseline, frozen.Comparison
 	} else if s.listed.Change.Verdict != "" {

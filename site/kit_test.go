@@ -89,7 +89,7 @@ func changed(before, after map[string]string) []string {
 	return slices.Sorted(maps.Keys(all))
 }
 
-var linkPattern = regexp.MustCompile(` (href|src|data-figures|data-judged)="([^"]*)"`)
+var linkPattern = regexp.MustCompile(` (href|src|data-viewer)="([^"]*)"`)
 
 func checkLinks(t *testing.T, files map[string]string) {
 	t.Helper()

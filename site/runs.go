@@ -1,7 +1,6 @@
 package site
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,11 +10,11 @@ import (
 	"strings"
 
 	"benchpub/internal/decide"
-	"benchpub/internal/sheet"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/output"
 	"benchpub/site/page"
+	"benchpub/site/slug"
 	"benchpub/transform/compare"
 	"benchpub/transform/history"
 	"benchpub/transform/judge"
@@ -23,7 +22,7 @@ import (
 )
 
 // defaultJudgedRuns is how many of a job's latest runs are judged against the
-// results before them. Judging them all would double the time and size of a build.
+// results before them in a build. The viewer judges the others.
 const defaultJudgedRuns = 20
 
 // linkRuns finds the run before each: the one that gives most of its baseline.
@@ -50,7 +49,7 @@ func (b *builder) pastHash(s *stored) string {
 	return hash(hashes(among(b.stored, b.past.Before(s.Run).Runs))...)
 }
 
-// writeRuns makes each run's page and files.
+// writeRuns makes each run's pages.
 func (b *builder) writeRuns() error {
 	rivals := map[string][]string{}
 	for _, s := range b.runs {
@@ -61,6 +60,10 @@ func (b *builder) writeRuns() error {
 				rivals[suite] = append(rivals[suite], label)
 			}
 		}
+	}
+	judged := slices.DeleteFunc(slices.Clone(b.runs), func(s *stored) bool { return !s.judged })
+	if err := each(judged, b.judge); err != nil {
+		return err
 	}
 	return each(b.runs, b.writeRun)
 }
@@ -77,26 +80,31 @@ func (b *builder) writeRun(s *stored) error {
 	if s.previous != nil {
 		s.listed.Previous = s.previous.Manifest.ID
 	}
-	inputs := []string{s.Hash, s.listed.Previous, b.looks(s.Manifest.Labels())}
-	if s.chartsItsPast() {
+	inputs := []string{s.hash, fmt.Sprint(s.listed.Previous, s.listed.Place, s.wholePage, s.listed.Change), b.looks(s.Manifest.Labels())}
+	if s.wholePage && s.chartsItsPast() {
 		inputs = append(inputs, b.pastHash(s))
 	}
-	name, key := runUnit(s.Dir), hash(inputs...)
-	if !b.out.Keep(name, key) {
-		unit := b.out.Make(name, key)
-		if err := b.renderRun(unit, s); err != nil {
-			return err
+	_, err := cached(b, "run/"+slug.Run(s.Manifest.ID), inputs, func(unit *output.Unit) (any, error) {
+		if s.wholePage {
+			return nil, b.renderRun(unit, s)
 		}
-		if err := remember(unit, &s.memo); err != nil {
-			return err
-		}
-	}
-	s.listed.Summary = s.Summary
-	return nil
+		return nil, b.renderKept(unit, s)
+	})
+	return err
 }
 
-// chartsItsPast relies on an outline's having only trend views.
-func (s *stored) chartsItsPast() bool { return len(s.Manifest.Views) > 0 }
+func (s *stored) chartsItsPast() bool {
+	return slices.ContainsFunc(s.Manifest.Views, func(v schemas.View) bool { return v.Kind == schemas.ViewTrend })
+}
+
+func (b *builder) renderKept(unit *output.Unit, s *stored) error {
+	html, err := b.renderer.KeptRun(&s.listed)
+	if err := unit.Write(page.RunPath(s.Manifest.ID, ".html"), html, err); err != nil || !s.listed.Summary.Judged {
+		return err
+	}
+	html, err = b.renderer.KeptTargets(&s.Manifest)
+	return unit.Write(page.TargetsPath(s.Manifest.ID), html, err)
+}
 
 func (b *builder) renderRun(unit *output.Unit, s *stored) error {
 	run, err := s.load()
@@ -104,12 +112,13 @@ func (b *builder) renderRun(unit *output.Unit, s *stored) error {
 		return err
 	}
 	id := s.Manifest.ID
-	in := page.Run{Path: page.RunPath(id, ".html"), Run: run, Table: view.NewTable(run), Previous: s.listed.Previous}
+	in := page.Run{Path: page.RunPath(id, ".html"), Run: run, Table: view.NewTable(run)}
+	in.Previous, in.Judged = s.listed.Previous, s.listed.Change.Verdict != ""
 	if s.chartsItsPast() {
 		in.Past = b.pastOf(s, run)
 	}
 	if in.Targets, err = judgeTargets(run, b.newJudge()); err != nil {
-		return unreadable{s.Dir, fmt.Errorf("%s: %w", s.Dir, err)}
+		return err
 	}
 	if in.Targets != nil {
 		data, err := b.renderer.Comparison(page.TargetsPath(id), in.Targets)
@@ -117,19 +126,8 @@ func (b *builder) renderRun(unit *output.Unit, s *stored) error {
 			return err
 		}
 	}
-	var html []byte
-	html, s.Summary, err = b.renderer.Run(in)
-	if err := unit.Write(in.Path, html, err); err != nil {
-		return err
-	}
-	figures, figuresErr := page.Figures(in.Table)
-	jsonl, jsonlErr := recordsJSONL(run)
-	csv, csvErr := recordsCSV(run, len(jsonl))
-	return cmp.Or(
-		unit.Write(page.RunPath(id, ".js"), figures, figuresErr),
-		unit.Write(page.RunPath(id, ".jsonl"), jsonl, jsonlErr),
-		unit.Write(page.RunPath(id, ".csv"), csv, csvErr),
-	)
+	html, _, err := b.renderer.Run(in)
+	return unit.Write(in.Path, html, err)
 }
 
 // judgeTargets returns no analysis for a lone target that has no absolute target to meet.
@@ -150,19 +148,6 @@ func withoutWarnings(run *store.Run) *store.Run {
 	quiet := *run
 	quiet.Warnings = nil
 	return &quiet
-}
-
-// recordsJSONL encodes the records as they were read, since the run's own file may hold private text.
-func recordsJSONL(run *store.Run) ([]byte, error) {
-	var out bytes.Buffer
-	err := store.WriteRecords(&out, run.Records)
-	return out.Bytes(), err
-}
-
-func recordsCSV(run *store.Run, sizeHint int) ([]byte, error) {
-	out := bytes.NewBuffer(make([]byte, 0, 3*sizeHint))
-	err := sheet.Write(out, run.Records)
-	return out.Bytes(), err
 }
 
 // pastOf serves a run's trend views from the medians of the runs before it. It is nil for a first run.
@@ -190,25 +175,33 @@ func (b *builder) newJudge() *judge.Judge {
 	return &judge.Judge{Rules: b.Compare, Renames: b.Config.Renames, History: func() (*history.History, error) { return b.past, nil }}
 }
 
-// judgeLatest judges the latest runs of each key and suite, and the last of every job however rarely it runs.
-func (b *builder) judgeLatest() error {
-	most := *cmp.Or(b.Config.Site.JudgedRuns, new(uint(defaultJudgedRuns)))
+// chooseJudged picks the runs whose comparison gets a page: the latest of each key and suite, as far as they have
+// whole pages themselves. The last of every job gets both, and its records as text, however rarely it runs.
+func (b *builder) chooseJudged() error {
+	asked := b.Config.Site.JudgedRuns
+	most := *cmp.Or(asked, new(uint(defaultJudgedRuns)))
 	results, err := b.results(b.runs)
-	if err != nil || most == 0 {
+	if err != nil {
 		return err
 	}
-	var latest []*stored
 	counts := map[[4]string]uint{}
 	for _, s := range slices.Backward(b.runs) {
 		m := &s.Manifest
 		job := [4]string{m.Key, m.Suite, b.past.Platform(m), strings.Join(m.Labels(), "\x00")}
 		isResult := slices.ContainsFunc(results, func(result history.Result) bool { return result.Run == s.Run })
-		if s.previous != nil && (counts[job] < most || isResult) {
-			latest = append(latest, s)
+		s.wholePage = s.wholePage || isResult
+		if s.wholePage && !s.listed.Downloads {
+			s.listed.Downloads = true
+			if err := b.writeDownloads(s, s.load); err != nil {
+				return err
+			}
+		}
+		if s.previous != nil && most > 0 && (isResult || counts[job] < most && (s.wholePage || asked != nil)) {
+			s.judged = true
 			counts[job]++
 		}
 	}
-	return each(latest, b.judge)
+	return nil
 }
 
 // judge holds a run against its baseline, by the noise of the history before it.
@@ -217,7 +210,7 @@ func (b *builder) judge(s *stored) error {
 	if err != nil {
 		return asUnreadable(err)
 	}
-	inputs := []string{b.pastHash(s), s.previous.Hash, s.Hash}
+	inputs := []string{b.pastHash(s), s.previous.hash, s.hash}
 	for _, source := range sources {
 		inputs = append(inputs, source.Run.Manifest.ID, strconv.Itoa(len(source.Records)))
 	}

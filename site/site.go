@@ -7,6 +7,7 @@ import (
 	"html/template"
 	"net/url"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/debug"
 	"strconv"
@@ -73,13 +74,18 @@ type builder struct {
 	// Of the stored runs, runs are those that get a page, and history the main branch's clean ones. All are oldest first.
 	stored, runs, history []*stored
 	past                  *history.History
-	folder                *pack.Folder
-	shapes                shapes
+	// folder reads the runs that are stored in packed form, and packed those that the last build packed. They share their cells.
+	folder, packed *pack.Folder
+	cellsWritten   map[*pack.Cells]bool
+	// trends searches the history, if anything asks. It is nil in a release.
+	trends func() (*page.Trends, error)
 }
 
 // newBuilder locks the output folder. Release is empty for the live site.
 func newBuilder(options Options, release string) (_ *builder, err error) {
-	b := &builder{Options: options, folder: store.PackedFolder(options.Results)}
+	b := &builder{Options: options, folder: store.PackedFolder(options.Results), cellsWritten: map[*pack.Cells]bool{}}
+	b.packed = store.PackedFolder(filepath.Join(options.Out, dataDir))
+	b.packed.Catalog = b.folder.Catalog
 	settings := options.Config.Site
 	if address, err := url.Parse(settings.BaseURL); settings.BaseURL != "" && (err != nil || address.Host == "" || address.User != nil) {
 		return nil, errors.New("[site] base_url must be a web address with no password, such as https://example.github.io/project/")

@@ -65,7 +65,7 @@ func (b *builder) standing(suite string, all []*stored) (page.Standing, error) {
 	if err != nil {
 		return page.Standing{}, err
 	}
-	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.Summary}
+	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.listed.Summary}
 	standing.Facts = view.Join(wording.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
 	standing.Latest, _ = newest.listed.Verdict()
 	entrants := rank.Entrants(lastOfEach(pool))

@@ -2,12 +2,10 @@ package site
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,40 +14,25 @@ import (
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/go-json-experiment/json"
 
 	"benchpub/internal/pack"
 	"benchpub/internal/store"
-	"benchpub/schemas"
-	"benchpub/site/output"
 	"benchpub/site/page"
-	"benchpub/site/slug"
 	"benchpub/transform/history"
 )
 
-// stored is a run as a build knows it. A finished run never changes, so while
-// its hash holds, its memo stands in for reading it.
+// stored is a run as a build knows it: its manifest and its medians. Its records are read only for files that must be made.
 type stored struct {
-	// Run has only an outline of the manifest and, once the memo is known, its medians.
 	*store.Run
-	memo
-	listed   page.Listed
-	previous *stored
+	// hash changes with the run, and with whatever changes every page.
+	hash   string
+	listed page.Listed
+	// wholePage says that its page is rendered here, and not by the viewer. judged says that its comparison is.
+	wholePage, judged bool
+	previous          *stored
 	// baseline finds what it is judged against.
 	baseline func() ([]history.Source, error)
 }
-
-// memo is what a build remembers of a run.
-type memo struct {
-	Hash    string            `json:"hash"`
-	Outline *schemas.Manifest `json:"outline"`
-	Summary page.Summary      `json:"summary"`
-	// Shape names the cells that Medians, eight bytes each, are of.
-	Shape   string `json:"shape,omitempty"`
-	Medians []byte `json:"medians,omitempty"`
-}
-
-func runUnit(dir string) string { return "run/" + slug.Run(filepath.Base(dir)) }
 
 // unreadable is the error of a run or release that KeepGoing can leave out.
 type unreadable struct {
@@ -80,7 +63,7 @@ func runDirs(results string) ([]string, error) {
 	return dirs, nil
 }
 
-// open returns the runs in some folders, oldest first, with their medians.
+// open returns the runs in some folders, oldest first, with only their manifests.
 func (b *builder) open(dirs []string) ([]*stored, error) {
 	runs := make([]*stored, len(dirs))
 	for i, dir := range dirs {
@@ -89,11 +72,11 @@ func (b *builder) open(dirs []string) ([]*stored, error) {
 	if err := each(runs, b.identify); err != nil {
 		return nil, err
 	}
-	runs = slices.DeleteFunc(runs, func(s *stored) bool { return s.Outline == nil })
+	runs = slices.DeleteFunc(runs, func(s *stored) bool { return s.hash == "" })
 	slices.SortStableFunc(runs, func(a, b *stored) int {
 		return cmp.Or(a.Manifest.StartedAt.Compare(b.Manifest.StartedAt), cmp.Compare(a.Manifest.ID, b.Manifest.ID))
 	})
-	runs = slices.CompactFunc(runs, func(a, b *stored) bool { return a.Hash == b.Hash }) // a copied folder
+	runs = slices.CompactFunc(runs, func(a, b *stored) bool { return a.hash == b.hash }) // a copied folder
 	dirOf := make(map[string]string, len(runs))
 	for _, s := range runs {
 		if other, taken := dirOf[s.Manifest.ID]; taken {
@@ -101,25 +84,27 @@ func (b *builder) open(dirs []string) ([]*stored, error) {
 		}
 		dirOf[s.Manifest.ID] = s.Dir
 	}
-	return runs, each(runs, b.digest)
+	return runs, nil
 }
 
-// identify leaves the outline nil for a folder that is not a run.
+// identify leaves the hash empty for a folder that is not a run.
 func (b *builder) identify(s *stored) error {
-	sum, err := hashFiles(filepath.Join(s.Dir, store.ManifestFile), filepath.Join(s.Dir, store.RecordsFile))
+	run, err := store.Open(s.Dir)
 	if err != nil && !store.IsRun(s.Dir) {
 		return nil
+	} else if err != nil {
+		return unreadable{s.Dir, err}
 	}
-	sum = hash(sum, b.salt)
-	if err != nil || json.Unmarshal(b.out.Memo(runUnit(s.Dir)), &s.memo) != nil || s.Hash != sum || s.Outline == nil || len(s.Outline.Targets) == 0 {
-		run, openErr := store.Open(s.Dir)
-		if err := cmp.Or(openErr, err); err != nil {
-			return unreadable{s.Dir, err}
-		}
-		s.memo = memo{Hash: sum, Outline: outline(&run.Manifest)}
+	figures := store.RecordsFile
+	if run.IsPacked() {
+		figures = pack.MediansFile
 	}
-	s.Manifest = *s.Outline
-	s.listed.Manifest = &s.Manifest
+	sum, err := hashFiles(filepath.Join(s.Dir, store.ManifestFile), filepath.Join(s.Dir, figures))
+	if err != nil {
+		return unreadable{s.Dir, cmp.Or(run.Load(), err)}
+	}
+	run.Folder = b.folder
+	s.Run, s.hash, s.listed.Manifest = run, hash(sum, b.salt), &run.Manifest
 	return nil
 }
 
@@ -143,114 +128,13 @@ func hashFiles(paths ...string) (string, error) {
 	return strconv.FormatUint(digest.Sum64(), 36), nil
 }
 
-// outline keeps what lists, histories and leaderboards need of a manifest.
-func outline(whole *schemas.Manifest) *schemas.Manifest {
-	m := *whole
-	m.Cases, m.Findings, m.Notes, m.References, m.Leaderboard, m.Progress = nil, nil, nil, nil, nil, nil
-	m.Targets, m.Shards, m.Views, m.Dataset.Facts, m.Judging = nil, nil, nil, nil, schemas.Judging{}
-	for _, t := range whole.Targets {
-		target := schemas.Target{Label: t.Label, Engine: t.Engine, Version: t.Version}
-		if commit := t.Facts["commit"]; commit != "" {
-			target.Facts = map[string]string{"commit": commit}
-		}
-		m.Targets = append(m.Targets, target)
-	}
-	for _, shard := range whole.Shards {
-		h := shard.Host
-		m.Shards = append(m.Shards, schemas.Shard{Index: shard.Index, Host: schemas.Host{CPU: h.CPU, OS: h.OS, Arch: h.Arch, Cores: h.Cores, MemoryBytes: h.MemoryBytes}})
-	}
-	for _, view := range whole.Views {
-		if view.Kind == schemas.ViewTrend {
-			m.Views = append(m.Views, schemas.View{Kind: view.Kind, Metric: view.Metric})
-		}
-	}
-	return &m
-}
-
-// load reads and validates the whole run.
+// load reads and validates the whole run, as a copy.
 func (s *stored) load() (*store.Run, error) {
-	run, err := store.Read(s.Dir)
-	if err != nil {
+	run := *s.Run
+	if err := run.Load(); err != nil {
 		return nil, unreadable{s.Dir, err}
 	}
-	return run, nil
-}
-
-// shape is the cells of a run, without their values. Most runs share one.
-type shape struct {
-	Cases []schemas.Case `json:"cases"`
-	Cells *pack.Cells    `json:"cells"`
-}
-
-// shapes holds the shapes of a build, by name.
-type shapes struct {
-	mutex sync.Mutex
-	known map[string]*shape
-}
-
-// find returns a shape that this build or the last has seen, or else takes it from describe, which may be nil.
-func (all *shapes) find(out *output.Folder, name string, describe func() *shape) *shape {
-	all.mutex.Lock()
-	defer all.mutex.Unlock()
-	if s := all.known[name]; s != nil {
-		return s
-	}
-	s, unit := new(shape), "shape/"+name
-	if !out.Keep(unit, name) || json.Unmarshal(out.Memo(unit), s) != nil {
-		if describe == nil {
-			return nil
-		}
-		s = describe()
-		_ = remember(out.Make(unit, name), s) // it holds nothing that JSON refuses
-	}
-	if all.known == nil {
-		all.known = map[string]*shape{}
-	}
-	all.known[name] = s
-	return s
-}
-
-// digest gives a run its medians: from its memo, or else by reading it.
-func (b *builder) digest(s *stored) error {
-	if s.Shape != "" && b.restore(s) {
-		return nil
-	}
-	run, err := store.Open(s.Dir)
-	if err == nil {
-		run.Folder = b.folder
-		err = run.LoadMedians()
-	}
-	if err != nil {
-		return unreadable{s.Dir, err}
-	}
-	s.memo.Medians = make([]byte, 0, 8*len(run.Medians.Values))
-	for _, median := range run.Medians.Values {
-		s.memo.Medians = binary.LittleEndian.AppendUint64(s.memo.Medians, math.Float64bits(median))
-	}
-	var cases []schemas.Case
-	for _, c := range run.Manifest.Cases {
-		if c.WorkloadHash != "" || len(c.Policy) > 0 {
-			cases = append(cases, schemas.Case{Name: c.Name, Suite: c.Suite, Target: c.Target, WorkloadHash: c.WorkloadHash, Policy: c.Policy})
-		}
-	}
-	s.Shape = hash(run.Medians.Cells.Path(), fmt.Sprint(cases))
-	b.shapes.find(b.out, s.Shape, func() *shape { return &shape{cases, run.Medians.Cells} })
-	b.restore(s)
-	return nil
-}
-
-// restore gives a run the medians that its memo describes, and reports whether the memo was whole.
-func (b *builder) restore(s *stored) bool {
-	shape := b.shapes.find(b.out, s.Shape, nil)
-	if shape == nil || shape.Cells == nil || len(s.memo.Medians) != 8*len(shape.Cells.Records) {
-		return false
-	}
-	values := make([]float64, len(shape.Cells.Records))
-	for i := range values {
-		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(s.memo.Medians[8*i:]))
-	}
-	s.Manifest.Cases, s.Run.Medians = shape.Cases, &pack.Medians{Cells: shape.Cells, Values: values}
-	return true
+	return &run, nil
 }
 
 func storeRuns(all []*stored) []*store.Run {
@@ -277,7 +161,7 @@ func among(all []*stored, runs []*store.Run) []*stored {
 func hashes(runs []*stored) []string {
 	sums := make([]string, len(runs))
 	for i, s := range runs {
-		sums[i] = s.Hash
+		sums[i] = s.hash
 	}
 	return sums
 }

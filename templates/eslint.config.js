@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["echarts/echarts.min.js"] },
+  { ignores: ["echarts/echarts.min.js", "viewer/wasm_exec.js"] },
   js.configs.recommended,
   // tsc knows which names Node and the browser define.
   { files: ["browser/*.js"], rules: { "no-undef": "off" } },

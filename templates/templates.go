@@ -19,3 +19,13 @@ var ECharts string
 //
 //go:embed echarts/LICENSE
 var EChartsLicense string
+
+// Viewer is cmd/viewer as gzipped WebAssembly, which make viewer rebuilds.
+//
+//go:embed viewer/viewer.wasm.gz
+var Viewer []byte
+
+// ViewerLoader is Go's own script for starting it.
+//
+//go:embed viewer/wasm_exec.js
+var ViewerLoader string

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -39,12 +38,17 @@ func keyFlag(cmd *cobra.Command, key *string) {
 }
 
 // historyDir returns the results folder that holds the history.
-func (a *app) historyDir() string { return cmp.Or(a.published, a.results) }
+func (a *app) historyDir() string {
+	if a.published != nil {
+		return a.published.Results()
+	}
+	return a.results
+}
 
 // history opens the stored runs. With an error it still gives those that could be opened.
 func (a *app) history() (*history.History, error) {
 	if a.stored == nil {
-		runs, err := store.List(a.historyDir())
+		runs, err := a.listRuns(a.historyDir())
 		h := history.New(runs, readGraph(history.Commits(runs)), a.config.Renames)
 		a.stored = func() (*history.History, error) { return h, err }
 	}

@@ -91,7 +91,7 @@ func (a *app) locate(input string) (path, label string, err error) {
 		}
 		for _, results := range []string{a.results, a.historyDir()} {
 			if stored := filepath.Join(results, path); store.IsRun(stored) {
-				return stored, label, nil
+				return stored, label, a.fetchPublished(stored)
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"benchpub/internal/config"
 	"benchpub/internal/scrub"
+	"benchpub/site/publish"
 	"benchpub/site/text"
 	"benchpub/transform/history"
 )
@@ -34,8 +35,8 @@ type app struct {
 	results        string
 	inputFormat    string
 	config         *config.Config
-	// published is the results folder of the published branch, while a command works on that.
-	published string
+	// published is the published branch, while a command works on that.
+	published *publish.Reader
 	// stored reads the history once.
 	stored func() (*history.History, error)
 }

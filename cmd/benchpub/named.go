@@ -14,6 +14,9 @@ import (
 func (a *app) named(name string, notFound error) (judge.Side, error) {
 	dir := filepath.Join(a.historyDir(), store.ReleasesDir, name)
 	if _, err := os.Stat(dir); err == nil && filepath.Base(dir) == name {
+		if err := a.fetchPublished(dir); err != nil {
+			return judge.Side{}, err
+		}
 		release, err := store.OpenRelease(dir)
 		if err != nil {
 			return judge.Side{}, err

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"benchpub/internal/store"
+	"benchpub/site/publish"
 	"benchpub/site/wording"
 	"benchpub/transform/trend"
 )
@@ -66,7 +67,8 @@ func (a *app) prune(ctx context.Context, f *pruneFlags) (removed []*store.Run, e
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	clone, remote, err := a.openPublished(ctx, f.published)
+	remote := a.publishedRemote(f.published)
+	clone, err := publish.Open(ctx, remote)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/store"
 	"benchpub/site/publish"
 )
 
@@ -31,20 +32,18 @@ func (f *publishedFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.remote.Dir, "published-dir", "", "with --published, the `folder` on it (default: as for publish)")
 }
 
-// openPublished fetches the branch that the flags, or else the [publish] table, name.
-func (a *app) openPublished(ctx context.Context, f publishedFlags) (*publish.Clone, publish.Remote, error) {
+// publishedRemote returns the branch that the flags, or else the [publish] table, name.
+func (a *app) publishedRemote(f publishedFlags) publish.Remote {
 	table, _ := a.config.Flags["publish"].(map[string]any)
 	configured := func(key string) string {
 		value, _ := table[key].(string)
 		return value
 	}
-	remote := publish.Remote{
+	return publish.Remote{
 		Repo:   cmp.Or(f.remote.Repo, configured("repo"), defaultRepo),
 		Branch: cmp.Or(f.remote.Branch, configured("branch"), defaultBranch),
 		Dir:    cmp.Or(f.remote.Dir, configured("dir"), defaultDir),
 	}
-	clone, err := publish.Open(ctx, remote)
-	return clone, remote, err
 }
 
 // withHistory calls use while the history is the one that the flags name.
@@ -54,7 +53,8 @@ func (a *app) withHistory(ctx context.Context, f publishedFlags, use func() erro
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	clone, remote, err := a.openPublished(ctx, f)
+	remote := a.publishedRemote(f)
+	clone, err := publish.OpenReader(ctx, remote)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,23 @@ func (a *app) withHistory(ctx context.Context, f publishedFlags, use func() erro
 	if !clone.Exists() {
 		a.warn(fmt.Sprintf("the repository has no branch %s: nothing has been published there", remote.Branch))
 	}
-	a.published, a.stored = clone.Results(), nil
-	defer func() { a.published, a.stored = "", nil }()
+	a.published, a.stored = clone, nil
+	defer func() { a.published, a.stored = nil, nil }()
 	return clone.Explain(use())
+}
+
+// fetchPublished completes the folder of a run or a release, if it is the published branch's.
+func (a *app) fetchPublished(dir string) error {
+	if a.published == nil {
+		return nil
+	}
+	return a.published.Fetch(dir)
+}
+
+// listRuns opens the runs of a results folder, which may be the published branch's.
+func (a *app) listRuns(results string) ([]*store.Run, error) {
+	if a.published != nil && results == a.published.Results() {
+		return a.published.Runs()
+	}
+	return store.List(results)
 }

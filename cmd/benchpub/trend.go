@@ -50,7 +50,7 @@ their cause, and the series that have crept since the last release. Single spike
 }
 
 func (a *app) trends(results string, options trend.Options) ([]*store.Run, *trend.Trends, error) {
-	stored, err := store.List(results)
+	stored, err := a.listRuns(results)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -150,6 +150,9 @@ func (c *Catalog) named(name string) *Cells {
 	return c.byName[name]
 }
 
+// Name is the same for equal lists.
+func (cells *Cells) Name() string { return cells.name }
+
 // Path is where the list's file lies within a packed folder.
 func (cells *Cells) Path() string { return cellsPath(cells.name) }
 

@@ -56,17 +56,27 @@ func EncodeRounds(records []schemas.Record) ([]byte, error) {
 	return encodeFile(described, n.heads, n.steps, n.errors), err
 }
 
+// EncodeJSON returns the file of any other value that a page loads.
+func EncodeJSON(value any) ([]byte, error) {
+	text, err := marshal(value)
+	return encodeFile(text), err
+}
+
 // Folder reads packed runs. It serves any number of goroutines.
 type Folder struct {
-	// Read returns the file at a slash-separated path within the folder.
-	Read func(path string) ([]byte, error)
-	Catalog
+	*Catalog
+	read func(path string) ([]byte, error)
 	// readingCells keeps goroutines from all reading the same list.
 	readingCells sync.Mutex
 }
 
+// NewFolder takes a function that returns the file at a slash-separated path within the folder.
+func NewFolder(read func(path string) ([]byte, error)) *Folder {
+	return &Folder{Catalog: new(Catalog), read: read}
+}
+
 func (f *Folder) decode(path string, parts ...*[]byte) error {
-	script, err := f.Read(path)
+	script, err := f.read(path)
 	if err != nil {
 		return err
 	}
@@ -80,10 +90,19 @@ func damaged(path string, cause error) error {
 	return fmt.Errorf("%s cannot be read (%w): restore it", path, cause)
 }
 
-// Manifest returns the JSON of a run's manifest.
-func (f *Folder) Manifest(run string) (manifest []byte, err error) {
-	err = f.decode(run+"/"+MediansFile, &manifest)
-	return manifest, err
+// JSON reads a file of EncodeJSON.
+func (f *Folder) JSON(path string, value any) error {
+	var text []byte
+	if err := f.decode(path, &text); err != nil {
+		return err
+	}
+	return damaged(path, json.Unmarshal(text, value))
+}
+
+// Manifest reads the copy of a run's manifest that pages use.
+func (f *Folder) Manifest(run string) (*schemas.Manifest, error) {
+	manifest := new(schemas.Manifest)
+	return manifest, f.JSON(run+"/"+MediansFile, manifest)
 }
 
 // Medians reads those of the run in the named subfolder.
@@ -94,7 +113,7 @@ func (f *Folder) Medians(run string) (*Medians, error) {
 	if err := f.decode(path, &manifest, &name, &n.heads, &n.steps, &n.errors); err != nil {
 		return nil, err
 	}
-	cells, err := f.cells(string(name))
+	cells, err := f.Cells(string(name))
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +130,8 @@ func (f *Folder) Medians(run string) (*Medians, error) {
 	return &Medians{cells, values}, nil
 }
 
-func (f *Folder) cells(name string) (*Cells, error) {
+// Cells reads the list of some name.
+func (f *Folder) Cells(name string) (*Cells, error) {
 	f.readingCells.Lock()
 	defer f.readingCells.Unlock()
 	if cells := f.named(name); cells != nil {

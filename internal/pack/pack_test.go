@@ -18,12 +18,12 @@ import (
 type files map[string][]byte
 
 func (f files) folder() *Folder {
-	return &Folder{Read: func(path string) ([]byte, error) {
+	return NewFolder(func(path string) ([]byte, error) {
 		if f[path] == nil {
 			return nil, fs.ErrNotExist
 		}
 		return f[path], nil
-	}}
+	})
 }
 
 func packed(t rapid.TB, records []schemas.Record) files {

@@ -16,9 +16,9 @@ import (
 
 // PackedFolder reads the packed runs of a results folder.
 func PackedFolder(results string) *pack.Folder {
-	return &pack.Folder{Read: func(path string) ([]byte, error) {
+	return pack.NewFolder(func(path string) ([]byte, error) {
 		return os.ReadFile(filepath.Join(results, filepath.FromSlash(path)))
-	}}
+	})
 }
 
 // folder returns the reader of the folder that the run lies in. The runs of one List share it.
@@ -77,6 +77,7 @@ func (r *Run) loadPacked() error {
 		reader.complete(&records[i], i+1)
 	}
 	r.Records, r.Warnings = records, nil
+	cleanRecords(r.Records, &r.Manifest)
 	return reader.faults.orNil()
 }
 
@@ -92,21 +93,23 @@ func (r *Run) Pack() (map[string][]byte, error) {
 	return map[string][]byte{pack.MediansFile: medians, pack.RoundsFile: rounds}, errors.Join(mediansErr, roundsErr)
 }
 
-// SavePacked stores a loaded run in packed form, in place of any other of its id. It
+// SavePacked stores a loaded run in packed form in dir, in place of any that is there. It
 // is for a scratch folder, such as a clone: if it is cut short, the run is not whole.
-func SavePacked(results string, run *Run) error {
+func SavePacked(dir string, run *Run) error {
 	files, err := run.Pack()
 	if err != nil {
 		return err
 	}
-	cells := filepath.Join(results, filepath.FromSlash(run.Medians.Cells.Path()))
+	cells := filepath.Join(filepath.Dir(dir), filepath.FromSlash(run.Medians.Cells.Path()))
 	if _, err := os.Stat(cells); err != nil {
 		if err := atomicfile.Write(cells, run.folder().CellsFile(run.Medians.Cells)); err != nil {
 			return err
 		}
 	}
-	dir, manifest := filepath.Join(results, run.Manifest.ID), run.Manifest
-	if err := writeManifest(dir, &manifest); err != nil {
+	if files[ManifestFile], err = encodeManifest(run.Manifest); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	for name, data := range files {
@@ -115,4 +118,29 @@ func SavePacked(results string, run *Run) error {
 		}
 	}
 	return os.RemoveAll(filepath.Join(dir, RecordsFile))
+}
+
+// dropUnusedCells removes the lists of cells that no packed run has any more. While a run cannot be read, all stay.
+func dropUnusedCells(results string) error {
+	entries, _ := os.ReadDir(filepath.Join(results, pack.CellsDir)) // most folders have none
+	if len(entries) == 0 {
+		return nil
+	}
+	runs, unread := List(results)
+	used := map[string]bool{}
+	for _, run := range runs {
+		if unread == nil && run.IsPacked() {
+			unread = run.LoadMedians()
+		}
+		if run.Medians != nil {
+			used[run.Medians.Cells.Path()] = true
+		}
+	}
+	var err error
+	for _, entry := range entries {
+		if name := pack.CellsDir + "/" + entry.Name(); unread == nil && !used[name] && filepath.Ext(name) == ".js" {
+			err = errors.Join(err, os.Remove(filepath.Join(results, filepath.FromSlash(name))))
+		}
+	}
+	return err
 }

@@ -20,7 +20,7 @@ func TestPackedRunsReadAsFlatOnesDo(t *testing.T) {
 		if err := run.Load(); err != nil {
 			t.Fatal(err)
 		}
-		if err := store.SavePacked(packed, run); err != nil {
+		if err := store.SavePacked(filepath.Join(packed, run.Manifest.ID), run); err != nil {
 			t.Fatal(err)
 		}
 	}

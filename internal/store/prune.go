@@ -44,7 +44,7 @@ func Prune(results string, runs []*Run) error {
 			return err
 		}
 	}
-	return nil
+	return dropUnusedCells(results)
 }
 
 func remove(dir string) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/pack"
 	"benchpub/internal/textfile"
 	"benchpub/schemas"
 )
@@ -115,7 +116,8 @@ const maxShards = 10_000
 // validID holds ids to what is safe as a folder's name everywhere.
 func validID(id string) bool {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return id != "" && len(id) <= 128 && id != ReleasesDir && strings.IndexByte(alphanumeric, id[0]) >= 0 && strings.Trim(id, alphanumeric+"._-") == ""
+	return id != "" && len(id) <= 128 && id != ReleasesDir && id != pack.CellsDir &&
+		strings.IndexByte(alphanumeric, id[0]) >= 0 && strings.Trim(id, alphanumeric+"._-") == ""
 }
 
 // Load reads and validates the records of an opened run. A run that did not

@@ -60,13 +60,13 @@ func (a *Action) lastPublished(ctx context.Context) (string, error) {
 }
 
 func (a *Action) publishedCommits(ctx context.Context) (published, released map[string]bool, err error) {
-	clone, err := publish.Open(ctx, publish.Remote{Repo: "origin", Branch: a.Inputs.Branch, Dir: a.Inputs.Dir})
+	clone, err := publish.OpenReader(ctx, publish.Remote{Repo: "origin", Branch: a.Inputs.Branch, Dir: a.Inputs.Dir})
 	if err != nil {
 		return nil, nil, err
 	}
 	defer clone.Close()
 	// What cannot be read is named by publish, and until then only makes the base an earlier one.
-	runs, _ := store.List(clone.Results())
+	runs, _ := clone.Runs()
 	releases, _ := store.Releases(clone.Results())
 	frozen := map[string]bool{}
 	for _, release := range releases {

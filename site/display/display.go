@@ -84,6 +84,18 @@ func Warnings(messages []string) []Note {
 	return notes
 }
 
+// Findings makes a note of each of a run's.
+func Findings(t *view.Table, findings []schemas.Finding) (notes []Note) {
+	for _, f := range findings {
+		sign := Warn
+		if f.Severe {
+			sign = Bad
+		}
+		notes = append(notes, sign.Note(view.Join(t.Name(f.Target), f.Case), f.Message))
+	}
+	return notes
+}
+
 // Verdict returns the pill of a comparison's outcome, or nil for none.
 func Verdict(verdict schemas.Verdict) *Pill {
 	switch verdict {

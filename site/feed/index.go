@@ -3,6 +3,7 @@
 package feed
 
 import (
+	"path"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -58,8 +59,9 @@ type indexRun struct {
 	Verdict    schemas.Verdict   `json:"verdict,omitempty"`
 	Comparison string            `json:"comparison,omitempty"`
 	Page       string            `json:"page"`
-	Records    string            `json:"records"`
-	CSV        string            `json:"csv"`
+	Records    string            `json:"records,omitempty"`
+	CSV        string            `json:"csv,omitempty"`
+	Packed     string            `json:"packed,omitempty"`
 }
 
 // Index lists a site's suites, releases, recent changes and runs.
@@ -76,10 +78,14 @@ func Index(site *page.Site, home page.Home) ([]byte, error) {
 		m, stem := l.Manifest, page.RunPath(l.Manifest.ID, "")
 		out.Runs[i] = indexRun{
 			ID: m.ID, StartedAt: m.StartedAt, Status: m.Status, Suite: wording.Suite(m), Label: m.Label, Commit: m.Commit, Branch: m.Branch,
-			Key: m.Key, Machine: m.Machine, Targets: m.Labels(), Page: stem + ".html", Records: stem + ".jsonl", CSV: stem + ".csv",
+			Key: m.Key, Machine: m.Machine, Targets: m.Labels(), Page: stem + ".html",
 		}
-		if judgement, path := l.Verdict(); judgement.Verdict != "" {
-			out.Runs[i].Verdict, out.Runs[i].Comparison = judgement.Verdict, path
+		if l.Downloads {
+			out.Runs[i].Records, out.Runs[i].CSV = stem+".jsonl", stem+".csv"
+		}
+		out.Runs[i].Packed = path.Join(l.Place.Folder, l.Place.Name)
+		if judgement, comparison := l.Verdict(); judgement.Verdict != "" {
+			out.Runs[i].Verdict, out.Runs[i].Comparison = judgement.Verdict, comparison
 		}
 	}
 	data, err := json.Marshal(out, jsontext.AllowInvalidUTF8(true))

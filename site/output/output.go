@@ -84,6 +84,12 @@ func (f *Folder) Memo(name string) []byte {
 	return nil
 }
 
+// Had reports whether an earlier build wrote a file.
+func (f *Folder) Had(path string) bool { return f.owned[path] }
+
+// Paths returns the files that the build has so far. No unit may be at work.
+func (f *Folder) Paths() map[string]bool { return f.next.paths() }
+
 // Keep carries a unit over from the last build, if that made it from the same
 // key and its files are still there.
 func (f *Folder) Keep(name, key string) bool {

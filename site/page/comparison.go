@@ -18,7 +18,7 @@ func (r *Renderer) Comparison(path string, a *schemas.Analysis) ([]byte, error) 
 	p := display.NewComparison(a, root)
 	if r.Site.live() && a.Baseline.Run != a.Candidate.Run && len(p.Rows) > mostJudgedRows {
 		text := "This page has the first " + wording.Count(mostJudgedRows, "row") + ". See all " + wording.Count(len(p.Rows), "row")
-		p.Rows, p.Rest = p.Rows[:mostJudgedRows], &Link{Text: text, URL: up + pairPath(a.Baseline.Run, a.Candidate.Run)}
+		p.Rows, p.Rest = p.Rows[:mostJudgedRows], &Link{Text: text, URL: up + pairPath("", a.Candidate.Run)}
 	}
 	return r.render(path, a.Candidate.Label+" against "+a.Baseline.Label, a.Headline, "comparison", p)
 }

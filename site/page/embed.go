@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
 
 	"benchpub/internal/suggest"
@@ -18,6 +17,8 @@ type Embed struct {
 	// Suite picks that suite's latest run, and Run any run by its id or label.
 	Suite string `toml:"suite"`
 	Run   string `toml:"run"`
+	// Key picks one job's results.
+	Key string `toml:"key"`
 	// Title is that of a chart. Like Case and Metric, it may be a pattern.
 	Title  string `toml:"title"`
 	Case   string `toml:"case"`
@@ -32,8 +33,8 @@ func (r *Renderer) NoResults(kind string) (string, error) {
 	return string(html), err
 }
 
-// Embed renders a chart, table or leaderboard of a run, for a user's page.
-func (r *Renderer) Embed(kind string, t *view.Table, e Embed) (template.HTML, error) {
+// Embed renders a chart, table or leaderboard of a run, for a user's page. Root leads from there to the top of the site.
+func (r *Renderer) Embed(kind string, t *view.Table, e Embed, root string) (string, error) {
 	t, err := narrow(t, e)
 	if err != nil {
 		return "", err
@@ -45,7 +46,7 @@ func (r *Renderer) Embed(kind string, t *view.Table, e Embed) (template.HTML, er
 		Figures []*figure
 		Source  []Link
 	}
-	run := Link{Text: wording.Join(" of ", "The run", wording.Moment(m.StartedAt))}
+	run := Link{Text: wording.Join(" of ", "The run", wording.Moment(m.StartedAt)), URL: root + RunPath(m.ID, ".html")}
 	p.Source = display.Links(run, Link{Text: Title(m)}, display.Commit(&m.Origin))
 	switch kind {
 	case "leaderboard":
@@ -65,7 +66,8 @@ func (r *Renderer) Embed(kind string, t *view.Table, e Embed) (template.HTML, er
 			return "", err
 		}
 	}
-	return r.part("embedded", p)
+	html, err := r.part("embedded", p)
+	return string(html), err
 }
 
 func limited[T any](items []T, limit uint) []T {

@@ -22,6 +22,9 @@ var glossary = sync.OnceValue(func() (terms []term) {
 	return terms
 })
 
+// comparisonWords are those that a page needs before it knows what the viewer will put in it.
+const comparisonWords = "needs a look, baseline, budget, cell, geometric mean, inconclusive"
+
 // explain returns the terms that a page's text uses, each under the form that it has there.
 func explain(html string) (explained []wording.Fact) {
 	words := wordsOf(html)

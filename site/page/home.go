@@ -41,7 +41,7 @@ func (r *Renderer) Home(in Home) ([]byte, error) {
 		Overall       *trendFigure
 		Standings     []standing
 		Releases      []release
-		Runs          []runRow
+		Runs          *runList
 		RunsTitle     string
 	}{Intro: in.Intro, Open: tabulateOpen(in.Open, ""), OpenCount: in.OpenCount, Overall: overallFigure(&in.Outlook), RunsTitle: "Latest runs"}
 	p.Releases = releases(in.Releases[max(len(in.Releases)-homeReleases, 0):], "")

@@ -9,6 +9,7 @@ import (
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/display"
+	"benchpub/site/viewer"
 	"benchpub/site/wording"
 )
 
@@ -21,6 +22,9 @@ type Listed struct {
 	Change   Judgement
 	// Release names the release that the run belongs to, in a frozen site.
 	Release string
+	// Place is where a live site keeps the run in packed form. Downloads says that its records are there as text too.
+	Place     viewer.Place
+	Downloads bool
 }
 
 // Verdict returns the run's gravest verdict and the page that gives it, or else its own page.
@@ -78,10 +82,24 @@ func (r *Renderer) Leaderboards(all []Standing) ([]byte, error) {
 
 // Runs renders the list of all runs, which are given oldest first.
 func (r *Renderer) Runs(runs []*Listed) ([]byte, error) {
+	list := runRows(runs, up)
+	if list != nil {
+		var pager display.Pager
+		for i := range list.Rows {
+			list.Rows[i].Class = pager.Class(false)
+		}
+		list.Searched = true
+	}
 	return r.render(RunsPath, "Runs", "", "runs", struct {
 		Lede string
-		Rows []runRow
-	}{wording.Count(len(runs), "run") + ", the newest first.", runRows(runs, up)})
+		Rows *runList
+	}{wording.Count(len(runs), "run") + ", the newest first.", list})
+}
+
+// runList is the data of the template "run-list". Searched lets the page search and page it.
+type runList struct {
+	Rows     []runRow
+	Searched bool
 }
 
 type runRow struct {
@@ -92,13 +110,16 @@ type runRow struct {
 	VerdictURL                  string
 }
 
-func runRows(runs []*Listed, root string) (rows []runRow) {
-	var pager display.Pager
+func runRows(runs []*Listed, root string) *runList {
+	if len(runs) == 0 {
+		return nil
+	}
+	var rows []runRow
 	for _, l := range slices.Backward(runs) {
 		m := l.Manifest
 		row := runRow{
 			When: Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")}, Commit: display.Commit(&m.Origin),
-			Class: pager.Class(false), Release: l.Release, Suite: wording.Suite(m), Label: wording.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
+			Release: l.Release, Suite: wording.Suite(m), Label: wording.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
 			Branch: m.Branch, Result: l.Summary.Headline, Severe: severePill(l.Summary),
 		}
 		if m.Status != schemas.RunFinished {
@@ -112,7 +133,7 @@ func runRows(runs []*Listed, root string) (rows []runRow) {
 		}
 		rows = append(rows, row)
 	}
-	return rows
+	return &runList{Rows: rows}
 }
 
 type release struct {
@@ -139,12 +160,16 @@ func ReleaseHeadline(l *Listed, previous string) string {
 	return display.Gist(l.Change.Headline) + ", against " + previous
 }
 
-// Releases renders the list of releases, which are given in version order, and the picker between them.
+// Releases renders the list of releases, which are given in version order.
 func (r *Renderer) Releases(all []*store.Release) ([]byte, error) {
-	return r.render(ReleasesPath, "Releases", "", "releases", struct {
+	p := struct {
 		Releases []release
-		Picker   picker
-	}{releases(all, up), newPicker(releaseChoices(all))})
+		Pair     string
+	}{Releases: releases(all, up)}
+	if len(all) > 1 {
+		p.Pair = up + pairPath(all[len(all)-2].Name, all[len(all)-1].Name)
+	}
+	return r.render(ReleasesPath, "Releases", "", "releases", p)
 }
 
 // Article renders a page of prose. Title is shown as its heading unless the body has its own.

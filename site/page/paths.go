@@ -35,12 +35,20 @@ func JudgedPath(id string) string { return "compare/" + slug.Run(id) + ".html" }
 // ReleasePath returns the path of a file of a frozen release.
 func ReleasePath(name, file string) string { return "releases/" + name + "/" + file }
 
-// pairPath has the browser judge two runs. Unlike JudgedPath, it lasts as long as they do.
+// pairPath has the viewer judge two runs, commits or releases. With no base, it judges a run against the results before it.
 func pairPath(base, candidate string) string {
-	return ComparePath + "?" + url.Values{"base": {base}, "candidate": {candidate}}.Encode()
+	query := url.Values{"candidate": {candidate}}
+	if base != "" {
+		query.Set("base", base)
+	}
+	return ComparePath + "?" + query.Encode()
 }
 
-// previousPath opens the verdict on a run: its own page while the site has one, and otherwise as pairPath does.
-func (r *Renderer) previousPath(previous, id string) string {
-	return pairPath(previous, id) + "&judged=1"
+// previousLink leads from a run to its verdict: on a page of its own while the site has one, and then through the viewer.
+func previousLink(id string, judged bool) Link {
+	link := Link{Text: "Compare with the run before", URL: up + pairPath("", id)}
+	if judged {
+		link.URL = up + JudgedPath(id)
+	}
+	return link
 }

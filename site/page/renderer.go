@@ -22,6 +22,7 @@ import (
 	"github.com/tdewolff/minify/v2/js"
 
 	"benchpub/internal/config"
+	"benchpub/internal/pack"
 	"benchpub/internal/suggest"
 	"benchpub/internal/textfile"
 	"benchpub/site/chart"
@@ -58,7 +59,7 @@ type Renderer struct {
 	style, script         string
 	logo                  []byte
 	stylePath, scriptPath string
-	logoPath              string
+	logoPath, viewerPath  string
 	navs                  sync.Map
 }
 
@@ -86,8 +87,10 @@ func New(site Site) (*Renderer, error) {
 	r.style, r.script = style+ownStyle, pageScript()
 	r.stylePath = fmt.Sprintf("assets/benchpub-%016x.css", xxhash.Sum64String(r.style))
 	r.scriptPath = fmt.Sprintf("assets/benchpub-%016x.js", xxhash.Sum64String(r.script)^xxhash.Sum64String(templates.ECharts))
+	r.viewerPath = fmt.Sprintf("assets/viewer-%016x.js", xxhash.Sum64(templates.Viewer))
 	r.Fingerprint = xxhash.Sum64(fmt.Appendf(nil, "%q", []any{
-		sources, overrides, r.stylePath, r.scriptPath, r.logoPath, site.Title, site.Description, site.BaseURL, site.Presets, site.Release, site.Nav,
+		sources, overrides, r.stylePath, r.scriptPath, r.logoPath, r.viewerPath,
+		site.Title, site.Description, site.BaseURL, site.Presets, site.Release, site.Nav,
 	}))
 	return r, nil
 }
@@ -151,13 +154,16 @@ type Asset struct {
 	Data []byte
 }
 
-// Assets returns the stylesheet, the script with its licence, and any logo.
+// Assets returns the stylesheet, the script with its licence, the viewer, and any logo.
 func (r *Renderer) Assets() []Asset {
 	assets := []Asset{
 		{r.stylePath, []byte(minified(&css.Minifier{}, r.style))},
 		// ECharts is minified already, and another pass would drop its notices.
 		{r.scriptPath, []byte(templates.ECharts + minified(&js.Minifier{}, r.script))},
 		{"assets/echarts-license.txt", []byte(templates.EChartsLicense)},
+	}
+	if r.Site.live() {
+		assets = append(assets, Asset{r.viewerPath, append([]byte(templates.ViewerLoader), pack.Script(templates.Viewer)...)})
 	}
 	if r.logo != nil {
 		assets = append(assets, Asset{r.logoPath, r.logo})
@@ -188,7 +194,11 @@ func (r *Renderer) render(path, title, description, name string, data any) ([]by
 	}
 	root := rootOf(path)
 	f := frame{Site: &r.Site, Root: root, Title: r.Site.Title, Description: cmp.Or(description, r.Site.Description), Main: main}
-	if name != "article" {
+	switch name {
+	case "article":
+	case "compare", "viewed":
+		f.Terms = explain(string(main) + comparisonWords)
+	default:
 		f.Terms = explain(string(main))
 	}
 	if title != "" {

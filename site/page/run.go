@@ -28,6 +28,8 @@ type Run struct {
 	Targets *schemas.Analysis
 	// Previous is the id of the run before, if the site has one.
 	Previous string
+	// Judged says that the comparison with it has a page.
+	Judged bool
 	// Sources are the runs that a leaderboard of several was put together from.
 	Sources []*schemas.Manifest
 	// JSONL and CSV go inside a page that stands alone.
@@ -44,6 +46,8 @@ type Summary struct {
 	Severe int `json:"severe,omitzero"`
 	// Gate is the verdict on the run's own targets, where they are versions of one thing.
 	Gate Judgement `json:"gate,omitzero"`
+	// Judged says that its targets have a comparison, whatever they are.
+	Judged bool `json:"judged,omitzero"`
 }
 
 // Judgement is the outcome of a comparison.
@@ -128,7 +132,7 @@ func Summarize(t *view.Table, targets *schemas.Analysis) Summary {
 }
 
 func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targets *schemas.Analysis) Summary {
-	summary := Summary{Places: placesOf(t, main), Doubts: len(findings)}
+	summary := Summary{Places: placesOf(t, main), Doubts: len(findings), Judged: targets != nil}
 	summary.Places = summary.Places[:min(len(summary.Places), podiumSize)]
 	summary.Headline, summary.Lede = wording.RunHeadline(t, main)
 	summary.Severe = len(slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !f.Severe }))
@@ -212,8 +216,8 @@ func (r *Renderer) runHero(in Run, summary Summary) hero {
 	case !r.Site.Alone:
 		add(gate.Verdict, "Each figure against "+view.TargetName(&m.Targets[0]), up+TargetsPath(m.ID))
 	}
-	if in.Previous != "" {
-		add("", "Compare with the run before", up+r.previousPath(in.Previous, m.ID))
+	if in.Previous != "" && (in.Judged || r.Site.live()) {
+		h.Signals = append(h.Signals, signal{Link: previousLink(m.ID, in.Judged)})
 	}
 	for _, source := range in.Sources {
 		add("", "Run of "+wording.Moment(source.StartedAt), up+RunPath(source.ID, ".html"))
@@ -230,13 +234,7 @@ func severePill(summary Summary) *display.Pill {
 }
 
 func describeFindings(p *runPage, t *view.Table, findings []schemas.Finding) {
-	for _, f := range findings {
-		sign := display.Warn
-		if f.Severe {
-			sign = display.Bad
-		}
-		p.Findings = append(p.Findings, sign.Note(view.Join(t.Name(f.Target), f.Case), f.Message))
-	}
+	p.Findings = display.Findings(t, findings)
 	if len(findings) > 0 {
 		const open = 6
 		end := min(len(findings), open)

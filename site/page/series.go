@@ -3,6 +3,7 @@ package page
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -141,6 +142,30 @@ func marshalForScript(value any) ([]byte, error) {
 	return json.Marshal(value, json.Deterministic(true), jsontext.EscapeForJS(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
 }
 
+// Moved gives write a page that leads on from each address that a case had when it had a page for each machine.
+// Known says whether the site had that address.
+func (t *Trends) Moved(known func(path string) bool, write func(path string, data []byte, err error) error) error {
+	machines, taken := map[string]bool{}, map[string]bool{}
+	for _, run := range t.Runs {
+		machines[run.Manifest.Machine] = true
+	}
+	for _, c := range t.cases() {
+		for _, machine := range slices.Sorted(maps.Keys(machines)) {
+			s := c.series[0]
+			old := "trends/" + slug.Hashed(s.Case, s.Suite+"\x00"+machine+"\x00"+s.Case) + ".html"
+			if !known(old) || taken[old] {
+				continue
+			}
+			taken[old] = true
+			html, err := t.renderer.part("moved", up+c.path)
+			if err := write(old, []byte(html), err); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // trendFigure is the data of the template "trend".
 type trendFigure struct {
 	Title, Subject string
@@ -198,7 +223,7 @@ func (t *Trends) Embed(e Embed, root string) (string, error) {
 	var names, metrics []string
 	for _, c := range t.cases() {
 		for _, s := range c.series {
-			if s.Ended || e.Suite != "" && s.Suite != e.Suite {
+			if s.Ended || e.Suite != "" && s.Suite != e.Suite || e.Key != "" && s.SeriesID.Key != e.Key {
 				continue
 			}
 			names = append(names, s.Case)

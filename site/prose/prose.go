@@ -48,7 +48,7 @@ type Hooks struct {
 }
 
 // EmbedKinds lists the results that a page can embed.
-func EmbedKinds() []string { return []string{"chart", "table", "leaderboard"} }
+func EmbedKinds() []string { return []string{"chart", "table", "leaderboard", "trend"} }
 
 // Render turns a user's page into HTML. An image from another site becomes a
 // link, since no page makes a request.
@@ -129,6 +129,13 @@ func resolve(destination []byte, hooks Hooks) (resolved []byte, remote bool, err
 	if err != nil || address.Scheme != "" || address.Host != "" || address.Path == "" || strings.HasPrefix(address.Path, "/") {
 		return destination, !bytes.HasPrefix(destination, []byte("data:")), nil
 	}
-	address.Path, err = hooks.File(address.Path)
-	return []byte(address.String()), false, err
+	target, err := hooks.File(address.Path)
+	if err != nil {
+		return nil, false, err
+	}
+	address.Path = target
+	if whole, err := url.Parse(target); err == nil && whole.Host != "" {
+		address.Scheme, address.Host, address.Path = whole.Scheme, whole.Host, whole.Path
+	}
+	return []byte(address.String()), false, nil
 }

@@ -54,18 +54,25 @@ func (c *Clone) Add(local Local, options Options) (added, warnings []string, err
 	if err != nil {
 		return nil, nil, err
 	}
-	if warnings, err = c.withholdPrivate(); err != nil {
+	if warnings, err = c.packAll(); err != nil {
 		return nil, nil, err
 	}
 	slices.Sort(pruned)
 	published, _ := store.List(c.Results()) // the build names those that cannot be read
 	var fresh []*store.Run
+	// A machine that keeps years of runs would otherwise read them all, twice, each time that it publishes one.
+	const mostChecked = 100_000
+	unchecked := 0
 	for _, run := range local.Runs {
+		unchecked += run.Manifest.Records
+	}
+	for _, run := range local.Runs {
+		unchecked -= run.Manifest.Records
 		_, gone := slices.BinarySearch(pruned, run.Manifest.ID)
 		if gone || publishedID(published, run) != run.Manifest.ID {
 			continue
 		}
-		isNew, err := c.addRun(run)
+		isNew, err := c.addRun(run, unchecked < mostChecked)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -102,20 +109,18 @@ func publishedID(published []*store.Run, run *store.Run) string {
 	return id
 }
 
-// addRun publishes a run as it is read, since its files may hold private text, or Windows' line endings.
-func (c *Clone) addRun(local *store.Run) (isNew bool, err error) {
+// addRun publishes a run as it is read, since its files may hold private text. Check says to hold one that is there already against it.
+func (c *Clone) addRun(local *store.Run, check bool) (isNew bool, err error) {
 	dir := filepath.Join(c.Results(), local.Manifest.ID)
-	_, err = os.Lstat(dir)
-	isNew = err != nil
-	if records, err := os.ReadFile(filepath.Join(local.Dir, store.RecordsFile)); err == nil && holds(filepath.Join(dir, store.RecordsFile), records) {
+	if !store.IsRun(dir) {
+		return true, savePacked(dir, local)
+	}
+	if !check {
 		return false, nil
 	}
 	run, err := store.Read(local.Dir)
 	if err != nil {
 		return false, err
-	}
-	if isNew {
-		return store.Save(c.Results(), run)
 	}
 	published, err := store.Read(dir)
 	if err == nil && !slices.EqualFunc(run.Records, published.Records, sameFigures) {

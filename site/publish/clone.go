@@ -41,6 +41,21 @@ type Clone struct {
 
 // Open fetches the branch into a scratch folder, which Close removes.
 func Open(ctx context.Context, remote Remote) (*Clone, error) {
+	c, err := newClone(ctx, remote)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.fetch(ctx); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+// remoteName is the repository's within the scratch clone. A partial fetch by URL would write that, with any password, to a file.
+const remoteName = "published"
+
+func newClone(ctx context.Context, remote Remote) (*Clone, error) {
 	remote.Dir = path.Clean(filepath.ToSlash(remote.Dir))
 	if !filepath.IsLocal(remote.Dir) || slices.Contains(strings.Split(strings.ToLower(remote.Dir), "/"), ".git") {
 		return nil, fmt.Errorf("the folder %q must lie within the branch: use a name such as bench, or . for its top", remote.Dir)
@@ -61,9 +76,6 @@ func Open(ctx context.Context, remote Remote) (*Clone, error) {
 	if _, err = c.git.Run(ctx, "init", "--quiet", "--template="); err == nil {
 		// The branch's own attributes must not rewrite line endings or run filters on our files.
 		err = atomicfile.Write(filepath.Join(scratch, ".git", "info", "attributes"), []byte("* -text -filter -ident -working-tree-encoding\n"))
-	}
-	if err == nil {
-		err = c.fetch(ctx)
 	}
 	if err != nil {
 		c.Close()
@@ -95,6 +107,13 @@ func environment(ctx context.Context, here checkout.Git, scratch, url string) []
 	settings := [][2]string{
 		{"core.symlinks", "false"}, // a link on the branch must not lead out of the clone
 		{"core.fsmonitor", "false"}, {"core.sparseCheckout", "false"}, {"gc.auto", "0"}, {"maintenance.auto", "false"},
+		// The clone is thrown away, and the largest files are compressed already.
+		{"fetch.unpackLimit", "1"}, {"core.looseCompression", "1"}, {"core.fsync", "none"},
+		{"remote." + remoteName + ".url", url},
+	}
+	if filepath.IsAbs(url) || strings.HasPrefix(url, "file://") {
+		// Hosts allow a partial fetch, but by default a repository on this disk does not.
+		settings = append(settings, [2]string{"remote." + remoteName + ".uploadpack", "git -c uploadpack.allowFilter=true upload-pack"})
 	}
 	listed, _ := here.Run(ctx, "config", "--null", "--show-scope", "--get-regexp", `^(http|credential|url|user|gpg)\.|^core\.sshcommand$|^commit\.gpgsign$`)
 	fields := strings.Split(listed, "\x00")
@@ -161,23 +180,33 @@ func (c *Clone) remoteHead(ctx context.Context) (string, error) {
 	return "", nil
 }
 
-// fetch makes the clone hold the branch as it is now, and nothing else.
-func (c *Clone) fetch(ctx context.Context) (err error) {
+// fetchHead fetches the branch's newest commit, and makes it the index.
+func (c *Clone) fetchHead(ctx context.Context, options ...string) (err error) {
 	if c.head, err = c.remoteHead(ctx); err != nil {
 		return err
 	}
 	if !c.Exists() {
 		_, err = c.git.Run(ctx, "read-tree", "--empty")
-		return errors.Join(err, c.clean(ctx))
+		return err
 	}
-	if _, err := c.git.Run(ctx, "fetch", "--quiet", "--no-tags", "--depth=1", "--", c.url, c.ref()); err != nil {
+	fetch := slices.Concat([]string{"fetch", "--quiet", "--no-tags", "--depth=1"}, options, []string{"--", remoteName, c.ref()})
+	if _, err := c.git.Run(ctx, fetch...); err != nil {
 		return err
 	}
 	if c.head, err = c.git.Run(ctx, "rev-parse", "FETCH_HEAD"); err != nil {
 		return err
 	}
-	if _, err := c.git.Run(ctx, "read-tree", "--reset", c.head); err != nil {
+	_, err = c.git.Run(ctx, "read-tree", "--reset", c.head)
+	return err
+}
+
+// fetch makes the clone hold the branch as it is now, and nothing else.
+func (c *Clone) fetch(ctx context.Context) error {
+	if err := c.fetchHead(ctx); err != nil {
 		return err
+	}
+	if !c.Exists() {
+		return c.clean(ctx)
 	}
 	// Git would quietly replace a file, link or submodule that stands where a folder of ours goes.
 	for dir := path.Join(c.remote.Dir, resultsDir); dir != "."; dir = path.Dir(dir) {

@@ -12,21 +12,21 @@ import (
 const privateRelease = "since an earlier version froze it with text that is now withheld as private: " +
 	"freeze its runs again with release --force, or list harmless words under [private] keep"
 
-// withholdPrivate rewrites the branch's runs of format version 1 that hold private text. Their figures do not change.
-func (c *Clone) withholdPrivate() (warnings []string, err error) {
+// packAll packs the runs that an earlier version left on the branch as JSONL. They are packed
+// as they are read, which takes out any private text. Their figures do not change.
+func (c *Clone) packAll() (warnings []string, err error) {
 	runs, _ := store.List(c.Results()) // the build names those that cannot be read
 	rewritten := 0
 	for _, run := range runs {
-		if run.Manifest.SchemaVersion != 1 {
+		if run.IsPacked() {
 			continue
 		}
-		if private, _ := store.HoldsPrivate(run.Dir); !private {
-			continue
+		if private, _ := store.HoldsPrivate(run.Dir); private {
+			rewritten++
 		}
-		if err := rewrite(run); err != nil {
+		if err := savePacked(run.Dir, run); err != nil {
 			return nil, err
 		}
-		rewritten++
 	}
 	if rewritten > 0 {
 		warnings = append(warnings, fmt.Sprintf("text that may be private was taken out of %d of the published runs; "+
@@ -41,17 +41,13 @@ func (c *Clone) withholdPrivate() (warnings []string, err error) {
 	return warnings, nil
 }
 
-func rewrite(run *store.Run) error {
-	if err := run.Load(); err != nil {
+// savePacked packs an opened run in dir, and keeps none of its records.
+func savePacked(dir string, run *store.Run) error {
+	loaded := *run
+	if err := loaded.Load(); err != nil {
 		return err
 	}
-	files, err := run.Files()
-	for name, data := range files {
-		if err == nil {
-			err = write(filepath.Join(run.Dir, name), data)
-		}
-	}
-	return err
+	return store.SavePacked(dir, &loaded)
 }
 
 // holdsPrivate reports whether a release has such a run, and so pages that cannot be cleaned.

@@ -1,6 +1,6 @@
 // What a visitor does on the site that TestBrowser builds, in Chromium and in Firefox.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { browser, drawCharts, texts, visit } from "./visit.js";
@@ -98,6 +98,46 @@ test("a trend's points are reached by keyboard and pointer, and its zoom is in t
     await page.press(".plot", "Enter");
     await page.waitForURL("**/runs/20260101T030000Z-*");
   }));
+
+test("any two runs, releases or commits get the verdicts that compare gives", () =>
+  visit(pathToFileURL(`${folder}/`).href, "public/index.html", async (page) => {
+    const verdicts = () => texts(page, ":is(.hero .pill, .hero:has(.pill) h1, #cells tbody tr, .figures dd)");
+    const expected = new Map();
+    for (const file of readdirSync(`${folder}/pairs`)) {
+      await page.goto(pathToFileURL(`${folder}/pairs/${file}`).href);
+      expected.set(file.replace(".html", ""), await verdicts());
+    }
+    await page.goto(`${site}compare/index.html`);
+    for (const [pair, shown] of expected) {
+      const [base, candidate] = pair.split(" ");
+      await page.fill("[name=base]", base);
+      await page.fill("[name=candidate]", candidate);
+      await page.locator("[aria-busy=false] #cells").waitFor();
+      assert.deepEqual(await verdicts(), shown, pair);
+      assert.ok(shown.length > 4);
+    }
+    await drawCharts(page);
+    await page.fill("[name=base]", "no such thing");
+    await page.press("[name=base]", "Enter");
+    await page.locator("[role=status]", { hasText: "no run, release or measured commit" }).waitFor();
+  }));
+
+test("an old run's address still shows its figures", () => {
+  const kept = `${folder}/kept/public/`;
+  const [oldest] = JSON.parse(readFileSync(`${kept}index.json`, "utf8")).runs;
+  return visit(pathToFileURL(kept).href, oldest.page, async (page) => {
+    await page.locator("[aria-busy=false] table").waitFor();
+    assert.match((await texts(page, "#tables tbody tr"))[0], /^case_0time[\d.]+ .s .*1\.00×[\d.]+ µs .*[12]\.\d\d×$/);
+    await page.fill("[name=q]", "case_1");
+    assert.equal((await texts(page, "#tables tbody tr")).length, 1);
+    if (!process.env.FIREFOX) {
+      const [download] = await Promise.all([page.waitForEvent("download"), page.click("text=Download CSV")]);
+      assert.equal(readFileSync(await download.path(), "utf8"), readFileSync(kept + oldest.csv, "utf8"));
+    }
+    await page.click("text=The verdict on each figure");
+    await page.locator("[aria-busy=false] #cells").waitFor();
+  });
+});
 
 test("an outlier does not flatten the other changes", () =>
   visit(site, comparisonPage, async (page) => {

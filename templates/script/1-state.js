@@ -65,7 +65,7 @@ function choose(name, values) {
 /** Takes note of the page's controls, also of those that a script has just added, and sets them as the address says. */
 function readAddress() {
   const known = new Set(controls);
-  controls = all("main :is(input, select)[name]");
+  controls = all("main input[name]");
   const names = new Set(controls.map((control) => control.name));
   for (const name of defaults.keys()) if (!names.has(name)) defaults.delete(name);
   for (const { name } of controls.filter((control) => !known.has(control))) defaults.set(name, chosen(name));

@@ -57,7 +57,7 @@ function update() {
   showCase();
   updateTables();
   updateCharts();
-  void updatePicker();
+  void updateViewed();
 }
 
 /** @param {"push" | "replace"} how as for writeAddress */
@@ -118,7 +118,10 @@ function onInput(control) {
 }
 
 document.addEventListener("input", ({ target }) => controls.filter((control) => control === target).forEach(onInput));
-document.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  void updateViewed(true);
+});
 addEventListener("popstate", connect);
 addEventListener("beforeprint", preparePrint);
 addEventListener("afterprint", () => {
@@ -126,6 +129,7 @@ addEventListener("afterprint", () => {
   updateCharts();
 });
 new ResizeObserver(() => requestAnimationFrame(updateCharts)).observe(document.body);
+onClick("[data-format]", download);
 onClick(".theme", switchTheme);
 onClick("[data-preset]", (preset) => {
   choose("target", JSON.parse(preset.dataset.preset ?? ""));

@@ -66,15 +66,16 @@ interface Row {
   marks?: (number | null)[];
 }
 
-/** Suite, case, parameters, metric, unit, direction, and each target's value or outcome. */
-type FigureCell = [string, string, string, string, string, string, (number | string)[]];
+/** How the page and cmd/viewer call each other. A problem is empty where there is none. */
+interface ViewerHost {
+  read(path: string, done: (text: string, problem: string) => void): void;
+  ask?(request: string, done: (answer: string, problem: string) => void): void;
+}
 
-interface Figures {
-  machine: string;
-  dataset: string;
-  targets: string[];
-  ladders: Record<string, Ladder>;
-  cells: FigureCell[];
+/** Go's loader, which comes with the viewer. */
+declare class Go {
+  importObject: WebAssembly.Imports;
+  run(instance: WebAssembly.Instance): Promise<void>;
 }
 
 type RenderItem = (
@@ -95,7 +96,7 @@ declare const echarts: { init(element: HTMLElement, theme: null, options: Option
 declare const sharedTemplates: string;
 
 interface Window {
-  benchpubFigures?: Figures;
+  benchpubHost?: ViewerHost;
   /** What the data file that ran last holds. */
   benchpubData?: unknown;
 }

@@ -22,16 +22,12 @@ func Load(run *store.Run) (*store.Run, error) {
 	if run.Records != nil {
 		return run, nil
 	}
-	// It is opened again, since the site keeps only an outline of each manifest.
-	loaded, err := store.Open(run.Dir)
-	if err == nil {
-		loaded.Folder, loaded.Medians = run.Folder, run.Medians
-		err = loaded.Load()
-	}
+	loaded := *run
+	err := loaded.Load()
 	if err != nil {
 		return nil, Unreadable{run, err}
 	}
-	return loaded, nil
+	return &loaded, nil
 }
 
 // Baseline makes one run of some sources, which is described by the first. Its targets are labelled as the candidate's are.

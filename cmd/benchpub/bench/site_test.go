@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -73,8 +72,8 @@ func BenchmarkPages(b *testing.B) {
 		"10000-cell-run-s":        page.RunPath(cells.Manifest.ID, ".html"),
 		"10000-cell-comparison-s": page.TargetsPath(cells.Manifest.ID),
 	} {
-		seconds, err := strconv.ParseFloat(strings.TrimSpace(testkit.Browser(b, "main-thread.js", filepath.Join(dir, "public", path))), 64)
-		if err != nil {
+		var seconds float64
+		if _, err := fmt.Sscan(testkit.Browser(b, "main-thread.js", filepath.Join(dir, "public", path)), &seconds); err != nil {
 			b.Fatal(err)
 		}
 		b.ReportMetric(seconds, name)

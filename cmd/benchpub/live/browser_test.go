@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -45,12 +46,30 @@ func TestBrowser(t *testing.T) {
 	testkit.Run(t, dir, 0, "report", charts.Dir, "--out", "charts.html")
 	testkit.WriteFile(t, dir, "cells.html", testkit.Run(t, dir, 1, "compare", cells.Dir, "--budget", "10", "--format", "html").Stdout)
 
+	// The viewer must give these, in the browser.
+	pairs := [][2]string{
+		{nightly[2].Manifest.ID, nightly[15].Manifest.ID}, {"v1.5", "v1.10"}, {nightly[3].Manifest.Commit[:7], nightly[8].Manifest.Commit[:7]},
+	}
+	for _, pair := range pairs {
+		html := testkit.Run(t, dir, 0, "compare", pair[0], pair[1], "--format", "html", "--fail-on", "never").Stdout
+		testkit.WriteFile(t, dir, "pairs/"+pair[0]+" "+pair[1]+".html", html)
+	}
+	buildKeptRuns(t, filepath.Join(dir, "kept"))
+
 	server := httptest.NewServer(http.StripPrefix("/some/path", http.FileServer(http.Dir(dir))))
 	defer server.Close()
 	args := []string{dir, server.URL + "/some/path/", contest.Manifest.ID, nightly[15].Manifest.ID}
 	t.Run("Controls", func(t *testing.T) { t.Log(testkit.Browser(t, "site.test.js", args...)) })
 	t.Run("Chromium", func(t *testing.T) { t.Log(testkit.Browser(t, "visitor.test.js", args...)) })
 	t.Run("Firefox", func(t *testing.T) { t.Log(testkit.Firefox(t, "visitor.test.js", args...)) })
+}
+
+// buildKeptRuns builds a site whose oldest runs have no whole page.
+func buildKeptRuns(t *testing.T, dir string) {
+	for index := range 102 {
+		fixture.Save(t, dir, fixture.Run(1, index, 2, "a", "b"))
+	}
+	testkit.Run(t, dir, 0, "build")
 }
 
 // contestRun has six engines at two scales, cold and warm. Four of them each lack a figure for another reason.

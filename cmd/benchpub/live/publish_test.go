@@ -54,7 +54,7 @@ func TestEightPublishesAtOnceBesideADocsSite(t *testing.T) {
 	jobs.Wait()
 	index := testkit.Git(t, bare, "show", "gh-pages:bench/benchpub-files.txt")
 	for _, id := range ids {
-		if testkit.Git(t, bare, "cat-file", "-e", "gh-pages:bench/results/"+id+"/records.jsonl"); !strings.Contains(index, id) {
+		if testkit.Git(t, bare, "cat-file", "-e", "gh-pages:bench/results/"+id+"/rounds.js"); !strings.Contains(index, id) {
 			t.Errorf("run %s is not in the site", id)
 		}
 	}

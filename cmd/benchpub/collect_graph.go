@@ -40,7 +40,8 @@ server's graph is measured as it is, and is replaced only with --generate.`,
 	warmup := addClosedLoopFlags(f)
 	simulate := addMixedRunFlags(f)
 	addFleetFlags(cmd, &f.Fleet)
-	flags.StringVar(&f.MetricsListen, "metrics-listen", "", "serve Prometheus metrics during the run at this `address`, such as 127.0.0.1:8080")
+	flags.StringVar(&f.MetricsListen, "metrics-listen", "",
+		"serve Prometheus metrics during the run at this `address`, such as 127.0.0.1:8080")
 	printProfile := addPrintProfileFlag(cmd)
 	readUpstreamKeys(a, cmd)
 	return suiteCommand(a, cmd, suite{plan: func(ctx context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
@@ -67,12 +68,16 @@ func addClosedLoopFlags(f *graphFlags) (warmup *int) {
 	flags := f.cmd.Flags()
 	flags.IntVar(&f.Policy.Samples, "samples", 0, "measure `N` calls on each connection in each round (default: the profile's)")
 	warmup = flags.Int("warmup", 0, "discard `N` calls on each connection first (default: the profile's)")
-	flags.IntSliceVar(&f.Policy.Concurrency, "concurrency", nil, "the `numbers` of connections to sweep, such as 1,4,16 (default: the profile's)")
-	f.optionalChoice(&f.Policy.Cache, "cache", "the state of the plan cache (default: the profile's)", shape.Cached, shape.Uncached, shape.Both)
+	flags.IntSliceVar(&f.Policy.Concurrency, "concurrency", nil,
+		"the `numbers` of connections to sweep, such as 1,4,16 (default: the profile's)")
+	f.optionalChoice(&f.Policy.Cache, "cache", "the state of the plan cache (default: the profile's)",
+		shape.Cached, shape.Uncached, shape.Both)
 	flags.IntVar(&f.PipelineDepth, "pipeline-depth", 1, "keep `K` reads in flight on each connection")
 	flags.IntVar(&f.ResetEvery, "reset-every", 50000, "reset a connection's scratch nodes after `N` isolated writes")
-	flags.IntVar(&f.Policy.ServerTimeoutMS, "server-timeout-ms", 0, "have the server stop a query after this many `ms` (default: the profile's)")
-	flags.IntVar(&f.Policy.ClientDeadlineMS, "client-deadline-ms", 0, "give up on a reply after this many `ms` (default: 1000 more than the server)")
+	flags.IntVar(&f.Policy.ServerTimeoutMS, "server-timeout-ms", 0,
+		"have the server stop a query after this many `ms` (default: the profile's)")
+	flags.IntVar(&f.Policy.ClientDeadlineMS, "client-deadline-ms", 0,
+		"give up on a reply after this many `ms` (default: 1000 more than the server)")
 	return warmup
 }
 

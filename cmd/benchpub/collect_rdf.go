@@ -38,13 +38,16 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 	flags := cmd.Flags()
 	addProfileFlag(cmd, &options.Profile, rdf.Profiles().Names)
 	printProfile := addPrintProfileFlag(cmd)
-	flags.StringSliceVar(&options.Scales, "scale", nil, "the `sizes` of the generated graph: "+strings.Join(shop.ScaleNames(), ", ")+" (default: the profile's)")
+	flags.StringSliceVar(&options.Scales, "scale", nil,
+		"the `sizes` of the generated graph: "+strings.Join(shop.ScaleNames(), ", ")+" (default: the profile's)")
 	completeFlag(cmd, "scale", shop.ScaleNames)
 	flags.StringSliceVar(&options.Cases, "case", nil, "measure only these `cases`, by name or first word, such as read,q3")
 	flags.BoolVar(&options.Extended, "extended", false, "add a property path, a subquery and a lookup whose parameter varies")
-	flags.IntSliceVar(&options.Concurrency, "concurrency", nil, "also run the lookup on servers with these numbers of `clients`, such as 1,4,16")
+	flags.IntSliceVar(&options.Concurrency, "concurrency", nil,
+		"also run the lookup on servers with these numbers of `clients`, such as 1,4,16")
 	flags.StringVar(&options.Data, "data", "", "your own graph, as a .ttl or .nt `file`")
-	flags.StringArrayVar(&options.Queries, "queries", nil, "your own queries: a file, or a folder of .rq and .ru files; repeat the `path` for more")
+	flags.StringArrayVar(&options.Queries, "queries", nil,
+		"your own queries: a file, or a folder of .rq and .ru files; repeat the `path` for more")
 	flags.IntVar(&options.Samples, "samples", 3, "the `number` of warm calls in each round")
 	flags.DurationVar(&options.Timeout, "timeout", 5*time.Minute, "stop any one operation after this `long`")
 	addFleetFlags(cmd, &options.Fleet)

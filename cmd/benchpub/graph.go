@@ -24,8 +24,11 @@ func graphCommand(a *app) *cobra.Command {
 	return cmd
 }
 
+// A graphAction gets a command's targets, options and arguments.
+type graphAction func(context.Context, measure.Request, graph.Options, []string) error
+
 // graphTask makes a command call run with its options, and with the targets that specs returns.
-func graphTask(a *app, f *graphFlags, specs func() []string, run func(context.Context, measure.Request, graph.Options, []string) error) *cobra.Command {
+func graphTask(a *app, f *graphFlags, specs func() []string, run graphAction) *cobra.Command {
 	request := measure.Request{Log: a.stderr}
 	f.cmd.Flags().Uint64Var(&request.Seed, "seed", 42, "the seed of the generated graph and of the parameters")
 	f.cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -68,7 +71,8 @@ func graphLoad(a *app) *cobra.Command {
 	f.addLoading()
 	targets := f.cmd.Flags().StringArray("target", nil, "the `URL` of a running server; repeat it for several")
 	f.cmd.Flags().StringVar(&f.Recording, "recording", "", "load the graph of the bundle in this `folder`")
-	return graphTask(a, f, func() []string { return *targets }, func(ctx context.Context, request measure.Request, options graph.Options, _ []string) error {
+	specs := func() []string { return *targets }
+	return graphTask(a, f, specs, func(ctx context.Context, request measure.Request, options graph.Options, _ []string) error {
 		return graph.Load(ctx, request, options)
 	})
 }
@@ -106,7 +110,8 @@ func graphQueries(a *app) *cobra.Command {
 	f := newGraphFlags(&cobra.Command{
 		Use:   "queries FILE",
 		Short: "Write the query file of a mixed run",
-		Long:  "Write the query file of a mixed run, for collect graph --queries-file. One file serves every engine, and the same options give the same bytes.",
+		Long: "Write the query file of a mixed run, for collect graph --queries-file. One file serves every engine, " +
+			"and the same options give the same bytes.",
 		Example: `  benchpub graph queries mix.jsonl --queries 100000 --write-ratio 0.05
   benchpub collect graph --queries-file mix.jsonl --mps 4000 --parallel 40 --target falkordb`,
 		Args: argumentCount(1, 1),

@@ -24,16 +24,20 @@ func newGraphFlags(cmd *cobra.Command) *graphFlags {
 	f, flags := &graphFlags{cmd: cmd}, cmd.Flags()
 	flags.SortFlags = false
 	addProfileFlag(cmd, &f.Profile, graph.Profiles().Names)
-	flags.StringArrayVar(&f.Own.NodeFiles, "nodes-file", nil, "your own nodes, as `[LABEL=]FILE`: CSV with a header, the id first; repeatable")
-	flags.StringArrayVar(&f.Own.EdgeFiles, "edges-file", nil, "your own edges, as `[TYPE=]FILE`: CSV with a header, the ends first; repeatable")
+	flags.StringArrayVar(&f.Own.NodeFiles, "nodes-file", nil,
+		"your own nodes, as `[LABEL=]FILE`: CSV with a header, the id first; repeatable")
+	flags.StringArrayVar(&f.Own.EdgeFiles, "edges-file", nil,
+		"your own edges, as `[TYPE=]FILE`: CSV with a header, the ends first; repeatable")
 	flags.StringSliceVar(&f.Own.Indexes, "index", nil, "also index this `LABEL.PROPERTY` of your own nodes; their ids always are")
 	f.optionalChoice(&f.Dataset, "dataset", "the graph (default: the profile's)", graph.DatasetNames()...)
-	flags.StringArrayVar(&f.Files, "dataset-file", nil, "read the graph from this `file` or URL, as Cypher or SNAP's tables; repeat it for several")
+	flags.StringArrayVar(&f.Files, "dataset-file", nil,
+		"read the graph from this `file` or URL, as Cypher or SNAP's tables; repeat it for several")
 	choiceFlag(cmd, &f.form, "dataset-form", "the form in which Pokec is downloaded", "cypher", "snap")
 	flags.IntVar(&f.Nodes, "nodes", 0, "generate a graph of `N` users (default 2000)")
 	flags.IntVar(&f.Edges, "edges", 0, "generate a graph of `N` edges (default: 5 for each user)")
 	choiceFlag(cmd, &f.degrees, "degrees", "how a generated graph's edges are spread", "uniform", "skewed")
-	f.optionalChoice(&f.QueryProfile, "query-profile", "the widest set of reads to cover; the last needs the search indexes", shape.Profiles()...)
+	f.optionalChoice(&f.QueryProfile, "query-profile", "the widest set of reads to cover; the last needs the search indexes",
+		shape.Profiles()...)
 	return f
 }
 
@@ -79,7 +83,9 @@ func (f *graphFlags) addMix() {
 // options returns the flags' values once they are parsed.
 func (f *graphFlags) options() (graph.Options, error) {
 	// These take zero to mean that they were not given.
-	for _, name := range []string{"nodes", "edges", "corpus", "queries", "samples", "mps", "parallel", "server-timeout-ms", "client-deadline-ms", "client-threads"} {
+	for _, name := range []string{
+		"nodes", "edges", "corpus", "queries", "samples", "mps", "parallel", "server-timeout-ms", "client-deadline-ms", "client-threads",
+	} {
 		if flag := f.cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "0" {
 			return f.Options, fmt.Errorf("--%s must be more than 0", name)
 		}

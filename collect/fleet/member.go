@@ -90,7 +90,8 @@ func (s Suite) resolve(m *Member) (err error) {
 	case m.Attached():
 		return s.CheckURL(m.Address())
 	case !m.Recipe.Managed():
-		return fmt.Errorf("benchpub cannot install %[1]s: start it yourself (see benchpub engine compose %[1]s) and give its URL", m.Recipe.Name)
+		return fmt.Errorf("benchpub cannot install %[1]s: start it yourself (see benchpub engine compose %[1]s) and give its URL",
+			m.Recipe.Name)
 	}
 	return nil
 }

@@ -111,7 +111,8 @@ func (l level) drive(ctx context.Context, s *subject, sc script) ([]measure.Read
 	}
 	readings := load.Readings()
 	for i := range readings {
-		if readings[i].Metric = l.markQueueing(readings[i].Metric); strings.HasPrefix(readings[i].Name, "server_") {
+		readings[i].Metric = l.markQueueing(readings[i].Metric)
+		if strings.HasPrefix(readings[i].Name, "server_") {
 			readings[i].Resolution = s.server.ClockSeconds
 		}
 	}
@@ -133,10 +134,12 @@ func (l level) worker(s *subject, conn driver.Conn, index int, sc script, misses
 	worker := measure.Worker{
 		Before: func(ctx context.Context, call int) error {
 			query := sc.query(index, call)
-			if query.Timeout = l.policy.ServerTimeout(); l.cache == shape.Uncached {
+			query.Timeout = l.policy.ServerTimeout()
+			if l.cache == shape.Uncached {
 				query.Text = s.server.DefeatCache(query.Text, fmt.Sprintf("co%s_%d", l.nonce, firstToken+call))
 			}
-			if send = conn.Prepare(query); sc.before != nil {
+			send = conn.Prepare(query)
+			if sc.before != nil {
 				return sc.before(ctx, index, call)
 			}
 			return nil
@@ -146,7 +149,8 @@ func (l level) worker(s *subject, conn driver.Conn, index int, sc script, misses
 			return err
 		},
 		After: func(call int) error {
-			if stats = reply.Stats(); call >= warmup && !stats.Cached {
+			stats = reply.Stats()
+			if call >= warmup && !stats.Cached {
 				misses.Add(1)
 			}
 			return sc.check(index, call, reply, stats)

@@ -48,8 +48,11 @@ func (d Data) open(ctx context.Context, p *Profile, seed uint64, log io.Writer) 
 	if err := suggest.Check("dataset", name, DatasetNames()); err != nil {
 		return nil, err
 	}
-	if len(d.Files) > 0 && (d.shapesGenerator() || d.Dataset == Generated) || d.shapesGenerator() && cmp.Or(d.Dataset, Generated) != Generated {
-		return nil, errors.New("--nodes, --edges and --degrees are for a generated graph, while --dataset-file and the Pokec datasets bring their own: give one kind")
+	asksGenerated := d.shapesGenerator() || d.Dataset == Generated
+	asksRead := len(d.Files) > 0 || cmp.Or(d.Dataset, Generated) != Generated
+	if asksGenerated && asksRead {
+		return nil, errors.New("--nodes, --edges and --degrees are for a generated graph, " +
+			"while --dataset-file and the Pokec datasets bring their own: give one kind")
 	}
 	if d.shapesGenerator() || name == Generated && len(d.Files) == 0 {
 		nodes := cmp.Or(d.Nodes, defaultNodes)

@@ -92,7 +92,8 @@ func findKnees(records []schemas.Record) (knees []schemas.Record) {
 			}
 		}
 		record := derived(sweep[0], "concurrency", "knee", units.Count, schemas.Neither)
-		if record.Values = (schemas.Values{knee}); knee == highest {
+		record.Values = schemas.Values{knee}
+		if knee == highest {
 			record.Status, record.Values = schemas.StatusSkipped, nil
 			record.Edit().Reason = fmt.Sprintf("the sweep never saturates: throughput was still rising at %g connections", highest)
 		}

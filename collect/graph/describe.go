@@ -37,15 +37,18 @@ func (s *subject) describe() {
 	})
 	s.version = server.Engine + " " + cmp.Or(server.Version, "of an unknown version")
 	if server.Version == driver.PlaceholderVersion {
-		s.report("placeholder_version", false, "FalkorDB reports the placeholder version 999999, as untagged builds do. Use a tagged image, or identify the build with --server-image.")
+		s.report("placeholder_version", false, "FalkorDB reports the placeholder version 999999, as untagged builds do. "+
+			"Use a tagged image, or identify the build with --server-image.")
 	}
 	for _, other := range s.subjects {
 		if other != s && other.version == s.version && other.Image == s.Image && server.Version != "" {
-			s.report("identical_versions", false, "It runs the identical version as %s, %s, so a difference comes from settings, data or noise.", other.Label, s.version)
+			s.report("identical_versions", false,
+				"It runs the identical version as %s, %s, so a difference comes from settings, data or noise.", other.Label, s.version)
 			break
 		}
 	}
 	if limit, _ := strconv.Atoi(server.Settings["RESULTSET_SIZE"]); limit > 0 {
-		s.report("result_limit", false, "RESULTSET_SIZE cuts every answer at %d rows. Set it to -1, or longer answers will be wrong.", limit)
+		s.report("result_limit", false, "RESULTSET_SIZE cuts every answer at %d rows. Set it to -1, or longer answers will be wrong.",
+			limit)
 	}
 }

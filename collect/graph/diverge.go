@@ -132,11 +132,13 @@ func (s *subject) list(ctx context.Context, sh *shape.Shape, params shape.Params
 	return tally.Listing, got, err
 }
 
-// wrongAnswer shows the rows in which a target's answer to a command departs from the oracle's.
-func (l level) wrongAnswer(ctx context.Context, s *subject, params shape.Params, fault string) error {
-	got, _, err := s.list(ctx, l.op.Shape, params, l.policy)
-	if err == nil && l.op.Rule.Check != answer.ByCount {
-		fault = answer.Contrast(s.Label, got, "the dataset", l.oracle.List(l.op.Shape, params))
+// wrongAnswer shows the rows in which a target's answer to a command departs from the oracle's. If the target now gives
+// the right one, or none, it gives the fault as it was first seen.
+func (s *suite) wrongAnswer(ctx context.Context, on *subject, sh *shape.Shape, params shape.Params, fault string) error {
+	rows, got, err := on.list(ctx, sh, params, s.profile.policyFor(sh, s.options.Policy))
+	expected, known := s.oracle.Answer(sh, params)
+	if err == nil && known && got != expected.Fingerprint && sh.Rule.Check != answer.ByCount {
+		fault = answer.Contrast(on.Label, rows, "the dataset", s.oracle.List(sh, params))
 	}
 	return measure.WrongAnswer("the answer%s is not the one computed from the dataset: %s", naming(params), fault)
 }

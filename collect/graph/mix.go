@@ -49,7 +49,8 @@ func (m Mix) check() error {
 	case m.Simulate != nil && !(*m.Simulate >= 0 && *m.Simulate <= longestSleepMS):
 		return fmt.Errorf("--simulate is in milliseconds, from 0 to %d", longestSleepMS)
 	case m.QueriesFile != "" && m.drawn():
-		return errors.New("--queries-file fixes the mix: give --queries, --write-ratio and the algorithms to benchpub graph queries instead")
+		return errors.New("--queries-file fixes the mix: give --queries, " +
+			"--write-ratio and the algorithms to benchpub graph queries instead")
 	}
 	return nil
 }
@@ -91,7 +92,8 @@ func (s *suite) drawQueries(ctx context.Context, shapes shape.Catalog, path stri
 		Seed: s.request.Seed, Queries: cmp.Or(s.options.Queries, s.profile.Mix.Queries), WriteRatio: s.options.WriteRatio,
 		Dataset: s.manifest.Dataset.Hash, Shapes: shapes,
 	}
-	return workload.Mix{Header: header, People: s.people, Corpus: cmp.Or(s.options.Corpus, s.profile.Corpus), Oracle: s.oracle}.Write(ctx, path)
+	mix := workload.Mix{Header: header, People: s.people, Corpus: cmp.Or(s.options.Corpus, s.profile.Corpus), Oracle: s.oracle}
+	return mix.Write(ctx, path)
 }
 
 func (s *suite) openQueries(ctx context.Context, shapes shape.Catalog) (err error) {

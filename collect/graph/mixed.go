@@ -53,7 +53,9 @@ func (c schedule) entry() schemas.Case {
 }
 
 // offer streams the file through the workers, passing over the shapes that skip accepts.
-func (c schedule) offer(ctx context.Context, workers []measure.OpenWorker[workload.Request], skip func(shape int) bool) (*measure.OpenLoad, error) {
+func (c schedule) offer(ctx context.Context, workers []measure.OpenWorker[workload.Request], skip func(shape int) bool) (
+	*measure.OpenLoad, error,
+) {
 	stream, err := workload.OpenStream(c.Path)
 	if err != nil {
 		return nil, err
@@ -84,12 +86,19 @@ func (s *suite) mixedStep() measure.Step[*subject] {
 		Case: shape.MixedCase, Params: c.params(), Metrics: append(measure.LatencyMetrics("total"), measure.Throughput(), c.errorRate()),
 		Run: func(ctx context.Context, subject *subject, _ int) (measure.Outcome, error) {
 			defer subject.hangUp()
-			return (&mixedRound{schedule: c, subject: subject, answers: make([]atomic.Uint64, len(c.Shapes))}).run(ctx)
+			round := &mixedRound{schedule: c, subject: subject, answers: make([]atomic.Uint64, len(c.Shapes))}
+			outcome, err := round.run(ctx)
+			if wrong, isWrong := errors.AsType[*wrongRequest](err); isWrong {
+				sh := c.Shapes[wrong.Shape]
+				err = fmt.Errorf("%s: %w", sh.Name, s.wrongAnswer(ctx, subject, sh, wrong.Params, wrong.Error()))
+			}
+			return outcome, err
 		},
 	}
 	// One pass says all that there is to say of a single target.
 	if s.request.Rounds == 0 {
-		if step.Rounds = s.profile.Mix.Rounds; len(s.request.Targets) == 1 {
+		step.Rounds = s.profile.Mix.Rounds
+		if len(s.request.Targets) == 1 {
 			step.Rounds = 1
 		}
 	}
@@ -243,9 +252,16 @@ func (m *mixedRound) worker(index int) measure.OpenWorker[workload.Request] {
 	}
 }
 
+// A wrongRequest ends a round. Its rows are looked up once the workers have stopped, since they cannot share the oracle.
+type wrongRequest struct{ workload.Request }
+
+func (w *wrongRequest) Error() string {
+	return fmt.Sprintf("request %d was answered wrongly", w.Number)
+}
+
 func (m *mixedRound) check(request workload.Request, got string) error {
 	if request.Answer != "" && request.Answer != got && m.subject.social && !m.subject.foreign {
-		return measure.WrongAnswer("request %d, %s%s: the answer is not the one computed from the dataset", request.Number, m.Shapes[request.Shape].Name, naming(request.Params))
+		return &wrongRequest{request}
 	}
 	m.answers[request.Shape].Add(xxhash.Sum64String(strconv.FormatInt(request.Number, 10) + " " + got))
 	return nil
@@ -255,7 +271,8 @@ func (m *mixedRound) check(request workload.Request, got string) error {
 func (m *mixedRound) survive(ctx context.Context, index int, name string, cause error) error {
 	s := m.subject
 	m.firstError.Do(func() {
-		s.reportOn(shape.MixedCase, "failed_calls", true, "Some requests failed or timed out, and count as taking the whole deadline. The first was %s: %v", name, cause)
+		s.reportOn(shape.MixedCase, "failed_calls", true,
+			"Some requests failed or timed out, and count as taking the whole deadline. The first was %s: %v", name, cause)
 	})
 	if driver.Refused(cause) {
 		return nil

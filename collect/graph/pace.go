@@ -38,7 +38,7 @@ func (c schedule) judgePace(records []schemas.Record, target *measure.Target) {
 	if figures[backlogMetric] > max(planned/100, stumble) {
 		achieved := figures[rateHeldMetric] * c.rate
 		target.Report(schemas.Finding{Code: "rate_not_held", Case: c.name, Severe: true, Message: fmt.Sprintf(
-			"It could not hold the rate of %g requests/s on %d connections, and served %.0f, so the latencies are those of a growing backlog. "+
-				"Try --mps %g, or raise --parallel.", c.rate, c.parallel, achieved, math.Ceil(achieved/2))})
+			"It could not hold the rate of %g requests/s on %d connections, and served %.0f, so the latencies are those of "+
+				"a growing backlog. Try --mps %g, or raise --parallel.", c.rate, c.parallel, achieved, math.Ceil(achieved/2))})
 	}
 }

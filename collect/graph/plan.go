@@ -117,7 +117,8 @@ func (o Options) check() error {
 	case o.RequireOracle && o.Recording == "":
 		return errors.New("--require-oracle applies to a bundle: add --recording")
 	case o.Recording != "" && (o.Selects() || o.ShapesFile != "" || o.Data.chosen() || o.Mix.chosen()):
-		return errors.New("--recording brings its own graph and operations: leave out the flags that choose a dataset, shapes or a mixed run")
+		return errors.New("--recording brings its own graph and operations: leave out the flags that choose a dataset, " +
+			"shapes or a mixed run")
 	}
 	return errors.Join(o.Policy.Check(), o.Mix.check())
 }

@@ -38,7 +38,8 @@ func (s *suite) arrangeLoading(shapes shape.Catalog) error {
 	s.servers.loading.Search = shapes.NeedSearch() && s.own == nil
 	s.servers.social = s.work.Graph != nil
 	if i := slices.IndexFunc(shapes, changesGraph); i >= 0 && !s.servers.loads() {
-		return fmt.Errorf("%s changes the graph, which must then be loaded again: that needs --generate, and rules out --no-load", shapes[i].Name)
+		return fmt.Errorf("%s changes the graph, which must then be loaded again: that needs --generate, and rules out --no-load",
+			shapes[i].Name)
 	}
 	return nil
 }
@@ -78,7 +79,8 @@ func (s *suite) checkFit(shapes shape.Catalog) error {
 		return nil
 	}
 	if i := slices.IndexFunc(shapes, func(sh *shape.Shape) bool { return sh.BuiltIn && sh.Kind != shape.Scratch }); i >= 0 {
-		return fmt.Errorf("%s is written for (:User {id})-[:Friend]->(:User), which your graph is not: give queries of your own with --shapes",
+		return fmt.Errorf("%s is written for (:User {id})-[:Friend]->(:User), which your graph is not: "+
+			"give queries of your own with --shapes",
 			shapes[i].Name)
 	}
 	return nil
@@ -158,7 +160,8 @@ func (s *suite) adopt(graph *dataset.Graph) {
 		s.find("dataset_differs", "%s", warning)
 	}
 	if s.oracle == nil {
-		s.find("no_oracle", "The graph has over %d edges, so answers are compared between targets but not computed independently.", oracle.MaxEdges)
+		s.find("no_oracle", "The graph has over %d edges, so answers are compared between targets but not computed independently.",
+			oracle.MaxEdges)
 	}
 }
 
@@ -173,7 +176,8 @@ func (s *suite) replay(context.Context) error {
 	case s.options.RequireOracle && work.OracleEngine == "":
 		return errors.New("--require-oracle: the bundle has no oracle; record it with --oracle")
 	case work.CanHaveOracle() && work.OracleEngine == "":
-		s.find("no_write_oracle", "The bundle has no oracle, so the effects of its writes are compared between targets only. Record it with --oracle.")
+		s.find("no_write_oracle",
+			"The bundle has no oracle, so the effects of its writes are compared between targets only. Record it with --oracle.")
 	}
 	s.work, s.servers.temporary = work, true
 	s.adopt(work.Graph)
@@ -208,15 +212,18 @@ func (s *suite) sampleHeldGraph(ctx context.Context) (bool, error) {
 
 func (s *suite) sample(ctx context.Context, holder *subject, server *driver.Server) (err error) {
 	if i := slices.IndexFunc(s.servers.subjects, (*subject).Managed); i >= 0 {
-		return fmt.Errorf("%s holds a graph of its own, which %s would not have: add --generate to give both the same", holder.Label, s.servers.subjects[i].Label)
+		return fmt.Errorf("%s holds a graph of its own, which %s would not have: add --generate to give both the same",
+			holder.Label, s.servers.subjects[i].Label)
 	}
 	if s.people, err = server.Population(ctx); err != nil {
 		return fmt.Errorf("target %s: %w", holder.Label, err)
 	}
 	if s.options.Data.chosen() || s.profile.Dataset != Generated {
-		fmt.Fprintf(s.request.Log, "warning: %s already holds a graph, so the chosen dataset is not used; add --generate to replace the graph\n", holder.Label)
+		fmt.Fprintf(s.request.Log,
+			"warning: %s already holds a graph, so the chosen dataset is not used; add --generate to replace the graph\n", holder.Label)
 	}
 	s.manifest.Dataset = schemas.Dataset{Name: "existing graph", Facts: map[string]string{"nodes": strconv.FormatInt(s.people.Users, 10)}}
-	s.find("existing_graph", "The server's own graph was measured as it is. It has no workload hash, and its answers are compared between targets only.")
+	s.find("existing_graph",
+		"The server's own graph was measured as it is. It has no workload hash, and its answers are compared between targets only.")
 	return nil
 }

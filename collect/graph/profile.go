@@ -15,11 +15,11 @@ type Profile struct {
 	Dataset         string  `toml:"dataset" comment:"generated, pokec-small, pokec-medium or pokec-large."`
 	Corpus          int     `toml:"corpus" comment:"The parameter sets drawn for each shape."`
 	SweepOperations bool    `toml:"sweep_operations" comment:"A run that selects nothing measures the operations before its mixed run."`
-	BriefUncached   bool    `toml:"brief_uncached" comment:"Make a quarter as many uncached calls, since planning can cost far more than running."`
+	BriefUncached   bool    `toml:"brief_uncached" comment:"Make a quarter as many uncached calls, since planning is slow."`
 	MaxSeconds      float64 `toml:"max_seconds" comment:"The time in which further rounds are added to undecided results."`
 
 	Operations shape.Policy `toml:"operations" comment:"How the nine operations are measured. Being few, they can afford a wider sweep."`
-	Shapes     shape.Policy `toml:"shapes" comment:"The same for all other shapes. A client_deadline_ms of 0 is 1000 more than the server's timeout."`
+	Shapes     shape.Policy `toml:"shapes" comment:"All other shapes. A client_deadline_ms of 0 is the server's timeout plus 1000."`
 	Mix        mixProfile   `toml:"mix" comment:"The mixed run."`
 }
 

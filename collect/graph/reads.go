@@ -67,7 +67,8 @@ func (r *reference) check(command int, got answer.Fingerprint, concurrency int) 
 	if got == r.answers[command] {
 		return nil
 	}
-	return measure.WrongAnswer("at a concurrency of %d, the answer%s changed: %s", concurrency, naming(r.commands[command]), got.Differ(r.answers[command]))
+	return measure.WrongAnswer("at a concurrency of %d, the answer%s changed: %s",
+		concurrency, naming(r.commands[command]), got.Differ(r.answers[command]))
 }
 
 func naming(params shape.Params) string {
@@ -101,13 +102,14 @@ func (l level) takeReference(ctx context.Context, s *subject, query string, ref 
 		}
 		ref.answers = append(ref.answers, got)
 		if fault := expected.Fault(got, tally.Members); known && fault != "" && wrong == nil {
-			wrong = l.wrongAnswer(ctx, s, params, fault)
+			wrong = l.wrongAnswer(ctx, s, l.op.Shape, params, fault)
 		}
 	}
 	if l.op.Rule.Check == answer.Unchecked {
 		return nil
 	}
-	if ref.digest = answer.Digest(ref.answers); !slices.ContainsFunc(ref.answers, func(a answer.Fingerprint) bool { return a.Rows > 0 }) {
+	ref.digest = answer.Digest(ref.answers)
+	if !slices.ContainsFunc(ref.answers, func(a answer.Fingerprint) bool { return a.Rows > 0 }) {
 		s.reportOn(l.op.Name, "always_empty", true, "Every command returned no rows, so the time is that of finding nothing.")
 	}
 	if wrong != nil || len(conns) == 1 {

@@ -80,7 +80,8 @@ func (b bands) script(query string) script {
 		},
 		check: func(_, _ int, _ driver.Reply, stats driver.Stats) error {
 			// Engines disagree on whether a new node's properties count as set.
-			if got := stats.Effects; got.Portable() != want.Portable() || want.NodesCreated == 0 && got.PropertiesSet != want.PropertiesSet {
+			got := stats.Effects
+			if got.Portable() != want.Portable() || want.NodesCreated == 0 && got.PropertiesSet != want.PropertiesSet {
 				return measure.WrongAnswer("the server reported %s instead of %s", got, want)
 			}
 			return nil
@@ -90,10 +91,12 @@ func (b bands) script(query string) script {
 
 // cleanUp goes on after Ctrl-C, and after an error uses a new connection, since the old may be broken.
 func (b bands) cleanUp(ctx context.Context, s *subject, failed bool) (err error) {
-	if failed = failed || ctx.Err() != nil; failed {
+	failed = failed || ctx.Err() != nil
+	if failed {
 		err = s.connect(context.WithoutCancel(ctx))
 	}
-	if ctx = context.WithoutCancel(ctx); err == nil {
+	ctx = context.WithoutCancel(ctx)
+	if err == nil {
 		err = errors.Join(s.server.DeleteNodes(ctx, b.label), s.server.Write(ctx, nil, b.name(s.server.DropScratchIndex)))
 	}
 	if err != nil && !s.Managed() {

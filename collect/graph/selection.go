@@ -85,7 +85,8 @@ func reads(catalog shape.Catalog, tier, profile string) shape.Catalog {
 func named(catalog shape.Catalog, names []string) (picked shape.Catalog, err error) {
 	for _, name := range names {
 		matches := catalog.Of(shape.Operation, shape.Full)
-		if name = strings.TrimSpace(name); name != "all" && name != "*" {
+		name = strings.TrimSpace(name)
+		if name != "all" && name != "*" {
 			found, unknown := catalog.Find(name)
 			if unknown != nil {
 				err = errors.Join(err, unknown)

@@ -45,8 +45,10 @@ func (s *subject) provideGraph(ctx context.Context) (err error) {
 	}
 	s.ready = true
 	if s.loading.Data != nil {
-		if s.foreign, err = s.server.HoldsOtherNodes(ctx, s.loading.Data.Census().Nodes); s.foreign {
-			s.report("other_nodes", false, "The database holds other nodes beside the graph, so its answers are compared with the other targets' only.")
+		s.foreign, err = s.server.HoldsOtherNodes(ctx, s.loading.Data.Census().Nodes)
+		if s.foreign {
+			s.report("other_nodes", false,
+				"The database holds other nodes beside the graph, so its answers are compared with the other targets' only.")
 		}
 	}
 	return err

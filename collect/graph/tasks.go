@@ -24,7 +24,8 @@ func List(w io.Writer, selection Selection) error {
 		return err
 	}
 	selectors := map[string]string{
-		shape.Operation: "--all-reads", shape.Scratch: "--op", shape.Read: "--repo-reads", shape.Algorithm: "--repo-algorithms", shape.Write: "--repo-writes",
+		shape.Operation: "--all-reads", shape.Scratch: "--op", shape.Read: "--repo-reads",
+		shape.Algorithm: "--repo-algorithms", shape.Write: "--repo-writes",
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "NAME\tKIND\tTIER\tPROFILE\tSELECTED BY\tQUERY")
@@ -59,7 +60,8 @@ func Load(ctx context.Context, request measure.Request, options Options) (err er
 	defer func() { err = errors.Join(err, f.release()) }()
 	for _, s := range f.subjects {
 		if s.Managed() {
-			return fmt.Errorf("a graph can only be left on a running server: start one with benchpub engine start %s, and give its URL", s.Recipe)
+			return fmt.Errorf("a graph can only be left on a running server: start one with benchpub engine start %s, and give its URL",
+				s.Recipe)
 		}
 	}
 	if err := loadable(ctx, request, options, &f.loading); err != nil {
@@ -149,7 +151,8 @@ func (s *suite) recordOracle(ctx context.Context) (err error) {
 		if !op.HasOracle() {
 			continue
 		}
-		if err := (level{suite: s, op: op, policy: s.profile.policyFor(op.Shape, s.options.Policy)}).recordOutcomes(ctx, subject); err != nil {
+		l := level{suite: s, op: op, policy: s.profile.policyFor(op.Shape, s.options.Policy)}
+		if err := l.recordOutcomes(ctx, subject); err != nil {
 			return fmt.Errorf("%s: %w", op.Name, err)
 		}
 	}

@@ -15,7 +15,8 @@ func (s *suite) views() []schemas.View {
 	return append(views, schemas.Section("Resources", []string{shape.LoadCase},
 		schemas.View{
 			Kind: schemas.ViewBars, Title: "Memory after loading", Metric: "memory",
-			Caption: "The resident size of the server's processes, on the same basis for every engine. A JVM's includes heap that it has claimed but not filled.",
+			Caption: "The resident size of the server's processes, on the same basis for every engine. " +
+				"A JVM's includes heap that it has claimed but not filled.",
 		},
 		schemas.View{Kind: schemas.ViewBars, Title: "Time to load", Metric: "load_time", Caption: "Indexes and verification included."},
 	)...)
@@ -36,14 +37,19 @@ func (s *suite) closedViews() []schemas.View {
 	}
 	all := s.work.Shapes().Names()
 	views := schemas.Section("One query at a time", all,
-		schemas.View{Kind: schemas.ViewBars, Title: "Median latency", AllCases: true, Metric: "total_p50", Caption: "From sending a query to reading its last row."},
-		schemas.View{Kind: schemas.ViewBars, Title: "Throughput", AllCases: true, Metric: "throughput", Caption: "As achieved by a client that checks every answer."},
+		schemas.View{Kind: schemas.ViewBars, Title: "Median latency", AllCases: true, Metric: "total_p50",
+			Caption: "From sending a query to reading its last row."},
+		schemas.View{Kind: schemas.ViewBars, Title: "Throughput", AllCases: true, Metric: "throughput",
+			Caption: "As achieved by a client that checks every answer."},
 		schemas.View{
-			Kind: schemas.ViewScatter, Title: "Latency against throughput", XMetric: "throughput", Metric: "total_p50", Along: "concurrency", Mark: "knee",
-			Cases:   cases(func(p shape.Policy) bool { return len(p.Concurrency) > 1 }),
-			Caption: "One point for each concurrency. The knee is the lowest that reaches 90% of the peak throughput; a sweep that never saturates has none.",
+			Kind: schemas.ViewScatter, Title: "Latency against throughput",
+			XMetric: "throughput", Metric: "total_p50", Along: "concurrency", Mark: "knee",
+			Cases: cases(func(p shape.Policy) bool { return len(p.Concurrency) > 1 }),
+			Caption: "One point for each concurrency. The knee is the lowest that reaches 90% of the peak throughput; " +
+				"a sweep that never saturates has none.",
 		},
-		schemas.View{Kind: schemas.ViewPercentiles, Title: "Percentiles", Where: s.opening(), Metrics: []string{"total_p50", "total_p90", "total_p95", "total_p99"}},
+		schemas.View{Kind: schemas.ViewPercentiles, Title: "Percentiles", Where: s.opening(),
+			Metrics: []string{"total_p50", "total_p90", "total_p95", "total_p99"}},
 		schemas.View{
 			Kind: schemas.ViewBars, Title: "Cached against uncached plans", Metric: "total_p50", Along: "cache", Where: s.opening(),
 			Cases:   cases(func(p shape.Policy) bool { return p.Cache == shape.Both }),
@@ -61,14 +67,20 @@ func mixedViews(name string) []schemas.View {
 	_, percentiles := perQueryMetrics()
 	return []schemas.View{
 		{
-			Kind: schemas.ViewPercentiles, Section: section, Title: "Latency under a fixed rate", Cases: whole, Metrics: []string{"total_p50", "total_p95", "total_p99"},
+			Kind: schemas.ViewPercentiles, Section: section, Title: "Latency under a fixed rate",
+			Cases: whole, Metrics: []string{"total_p50", "total_p95", "total_p99"},
 			Caption: "From the moment each request was due, so waiting counts. A failed request counts as the whole deadline.",
 		},
-		{Kind: schemas.ViewBars, Section: section, Title: "Achieved rate", Cases: whole, Metric: "throughput", Caption: "Successful requests only."},
-		{Kind: schemas.ViewPercentiles, Section: section, Title: "Percentiles of each query", Cases: []string{shape.PerQueryCase}, Metrics: percentiles},
-		{Kind: schemas.ViewBars, Section: section, Title: "Peak memory", Cases: whole, Metric: "peak_memory", Caption: "The resident size of the server's processes."},
-		{Kind: schemas.ViewTimeline, Section: section, Title: "Server CPU", Cases: whole, Metric: "cpu_timeline", Caption: "During the last round."},
-		{Kind: schemas.ViewTimeline, Section: section, Title: "Server memory", Cases: whole, Metric: "memory_timeline", Caption: "Resident size during the last round."},
+		{Kind: schemas.ViewBars, Section: section, Title: "Achieved rate", Cases: whole, Metric: "throughput",
+			Caption: "Successful requests only."},
+		{Kind: schemas.ViewPercentiles, Section: section, Title: "Percentiles of each query",
+			Cases: []string{shape.PerQueryCase}, Metrics: percentiles},
+		{Kind: schemas.ViewBars, Section: section, Title: "Peak memory", Cases: whole, Metric: "peak_memory",
+			Caption: "The resident size of the server's processes."},
+		{Kind: schemas.ViewTimeline, Section: section, Title: "Server CPU", Cases: whole, Metric: "cpu_timeline",
+			Caption: "During the last round."},
+		{Kind: schemas.ViewTimeline, Section: section, Title: "Server memory",
+			Cases: whole, Metric: "memory_timeline", Caption: "Resident size during the last round."},
 	}
 }
 
@@ -79,6 +91,7 @@ func (s *suite) leaderboard() *schemas.Leaderboard {
 		memory = "peak_memory"
 	}
 	return &schemas.Leaderboard{
-		Metrics: []string{"total_p50"}, Tabs: "concurrency", Toggle: "cache", Opening: s.opening().With("cache", shape.Cached), Memory: memory,
+		Metrics: []string{"total_p50"}, Tabs: "concurrency", Toggle: "cache", Memory: memory,
+		Opening: s.opening().With("cache", shape.Cached),
 	}
 }

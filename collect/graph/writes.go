@@ -51,8 +51,9 @@ func (l level) measureWrite(ctx context.Context, s *subject) (outcome measure.Ou
 	case idle == len(portable):
 		s.reportOn(l.op.Name, "always_empty", true, "No command changed anything, so the time is not that of a write.")
 	case 10*idle > len(portable):
-		s.reportOn(l.op.Name, "idle_writes", false, "%d of a round's %d calls changed nothing, so the time is only partly that of a write. "+
-			"Give each call parameters of its own, with a larger corpus.", idle, len(portable))
+		s.reportOn(l.op.Name, "idle_writes", false,
+			"%d of a round's %d calls changed nothing, so the time is only partly that of a write. "+
+				"Give each call parameters of its own, with a larger corpus.", idle, len(portable))
 	}
 	return outcome, nil
 }
@@ -112,7 +113,8 @@ func (l level) checkOutcome(s *subject, command int, got answer.Effects) error {
 		got, want = got.Portable(), want.Portable()
 	}
 	if got != want {
-		return measure.WrongAnswer("command %d%s had the effect %s, where the oracle recorded %s", command+1, naming(l.op.Commands[command]), got, want)
+		return measure.WrongAnswer("command %d%s had the effect %s, where the oracle recorded %s",
+			command+1, naming(l.op.Commands[command]), got, want)
 	}
 	return nil
 }

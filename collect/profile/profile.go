@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"path"
 	"strings"
 
@@ -72,7 +73,7 @@ func Write(w io.Writer, profile any) error { return toml.NewEncoder(w).Encode(pr
 // Within refuses a key's values that are out of range.
 func Within[T int | int64 | float64](key string, least, most T, values ...T) error {
 	for _, value := range values {
-		if !(value >= least && value <= most) {
+		if value < least || value > most || math.IsNaN(float64(value)) {
 			return fmt.Errorf("%s is %v, and must be from %v to %v", key, value, least, most)
 		}
 	}

@@ -59,7 +59,8 @@ func (u *suite) manifest(cases []string) (m schemas.Manifest, err error) {
 func (u *suite) describeData() (schemas.Dataset, error) {
 	if data := u.datasets[0]; data.graph == nil {
 		fingerprint, err := data.fingerprint()
-		return schemas.Dataset{Name: data.name, Hash: fingerprint.Digest(), Facts: map[string]string{"triples": strconv.Itoa(data.fewest)}}, err
+		return schemas.Dataset{Name: data.name, Hash: fingerprint.Digest(),
+			Facts: map[string]string{"triples": strconv.Itoa(data.fewest)}}, err
 	}
 	facts := map[string]string{"seed": strconv.FormatUint(u.seed, 10)}
 	for _, data := range u.datasets {
@@ -76,8 +77,9 @@ func (u *suite) describeData() (schemas.Dataset, error) {
 
 func (u *suite) findings(queries []string) (findings []schemas.Finding) {
 	if u.options.Restart == RestartRound && len(queries) > 1 {
-		findings = append(findings, schemas.Finding{Code: "engine_shared", Message: "The queries of a round shared one process (--restart round), " +
-			"so a cold time or a peak of memory may owe something to the queries before it. For figures to publish, use --restart query."})
+		findings = append(findings,
+			schemas.Finding{Code: "engine_shared", Message: "The queries of a round shared one process (--restart round), " +
+				"so a cold time or a peak of memory may owe something to the queries before it. For figures to publish, use --restart query."})
 	}
 	if u.queries != nil && len(u.targets) == 1 {
 		findings = append(findings, schemas.Finding{Code: "answers_unchecked", Message: "With one engine, the answers to these queries " +

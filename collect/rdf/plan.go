@@ -80,7 +80,8 @@ func (u *suite) fill(plan *measure.Plan) (err error) {
 	var cases []string
 	for _, data := range u.datasets {
 		for _, s := range append(u.fileStages(data), u.queryStages(data)...) {
-			if s.Steps = slices.DeleteFunc(s.Steps, func(s step) bool { return !u.selected(s.Case) }); len(s.Steps) == 0 {
+			s.Steps = slices.DeleteFunc(s.Steps, func(s step) bool { return !u.selected(s.Case) })
+			if len(s.Steps) == 0 {
 				continue
 			}
 			s.Batch, s.Exclusive = len(s.Steps), data.most > mostSharedTriples
@@ -172,7 +173,8 @@ func (u *suite) queryStage(data *dataset, name string, exercises []*exercise) st
 		return u.openLoaded(ctx, u.target(given), data)
 	}
 	for _, e := range exercises {
-		if s.Steps = append(s.Steps, coldStep(data, e)); e.repeatable() {
+		s.Steps = append(s.Steps, coldStep(data, e))
+		if e.repeatable() {
 			s.Steps = append(s.Steps, warmStep(data, e))
 		}
 	}

@@ -117,7 +117,8 @@ func (p *poll) check(t *target, got answer.Answer) (string, error) {
 	if p.query.Describes {
 		if len(p.opinions) > 1 {
 			t.ReportShared(schemas.Finding{Code: "descriptions_differ", Case: p.name, Message: "The engines describe a resource " +
-				"differently, as SPARQL allows, so only descriptions of one size are compared. For the same work everywhere, use CONSTRUCT."})
+				"differently, as SPARQL allows, so only descriptions of one size are compared. For the same work everywhere, " +
+				"use CONSTRUCT."})
 		}
 		return "", nil
 	}
@@ -130,7 +131,8 @@ func (p *poll) check(t *target, got answer.Answer) (string, error) {
 func (p *poll) reportTypes(t *target, o *opinion, got answer.Answer) {
 	var differences []string
 	for _, d := range o.TypeDifferences(got) {
-		differences = append(differences, fmt.Sprintf("?%s is xsd:%s on %s and xsd:%s on %s", d.Column, d.Reference, o.source, d.Got, t.Label))
+		differences = append(differences,
+			fmt.Sprintf("?%s is xsd:%s on %s and xsd:%s on %s", d.Column, d.Reference, o.source, d.Got, t.Label))
 	}
 	if differences != nil {
 		t.ReportShared(schemas.Finding{Code: datatypeDiffers, Case: p.name, Message: valuesAgree(differences)})
@@ -166,7 +168,8 @@ func (p *poll) doubt(o *opinion) (code, message string) {
 	case len(o.Rows) == 0:
 		return "empty_answer", "The query returned nothing, so its time says little."
 	case o.OnlyCounted():
-		return "rows_only_counted", "Only the number of rows is checked, since the LIMIT or OFFSET lets an engine choose them: ORDER BY a column of the result."
+		return "rows_only_counted", "Only the number of rows is checked, since the LIMIT or OFFSET lets an engine choose them: " +
+			"ORDER BY a column of the result."
 	}
 	return "", ""
 }

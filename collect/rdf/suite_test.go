@@ -82,7 +82,8 @@ func TestARightEngineIsTimedInEveryRound(t *testing.T) {
 }
 
 func TestEachKindOfFailureIsToldApartAndTheRunGoesOn(t *testing.T) {
-	run := collect(t, Options{Cases: []string{"q3", "q6"}}, 1, "truncates", "ignores-update", "errs", "declines", "chatters", "exhausts-heap")
+	run := collect(t, Options{Cases: []string{"q3", "q6"}}, 1, "truncates",
+		"ignores-update", "errs", "declines", "chatters", "exhausts-heap")
 	for _, phase := range []string{" cold", " warm"} {
 		const q3, q6 = " q3_join_3_entities", " q6_delete_insert"
 		run.expect(t, "truncates"+q3+phase, "failed wrong_answer", "49 rows, expected 50")
@@ -151,7 +152,8 @@ func TestOwnQueriesAreCheckedBetweenEngines(t *testing.T) {
 	}
 	options := Options{Queries: []string{dir}, Cases: []string{"top", "nothing"}}
 	outvoted := collect(t, options, 1, "truncates", "none", "ignores-update")
-	outvoted.expect(t, "truncates top_orders cold", "failed wrong_answer", "going by none and ignores-update: 49 rows, expected 50; it lacks (")
+	outvoted.expect(t, "truncates top_orders cold", "failed wrong_answer",
+		"going by none and ignores-update: 49 rows, expected 50; it lacks (")
 	outvoted.expect(t, "none top_orders warm", "ok", "")
 
 	split := collect(t, options, 1, "truncates", "none")

@@ -99,6 +99,7 @@ func (t *target) describeServer(server *endpoint.Endpoint) {
 func (t *target) declareCache(cache string) {
 	t.Describe(func(info *schemas.Target) { info.Facts[resultCacheFact] = cmp.Or(cache, "none") })
 	if cache == unknownCache {
-		t.Report(schemas.Finding{Code: "result_cache_unknown", Message: "It is not known whether this engine caches results, so its warm times may be those of a cache."})
+		t.Report(schemas.Finding{Code: "result_cache_unknown",
+			Message: "It is not known whether this engine caches results, so its warm times may be those of a cache."})
 	}
 }

@@ -18,7 +18,8 @@ func writeOwnGraph(t *testing.T, dir string) string {
 		"people.csv": "name,age,home city,score\nann,31,Oslo,1.5\n" + `"o'b ""x"" \ y",NA,"New` + "\n" + `York",2` +
 			"\nÅse 😀,45,,1e300\nAnn,9007199254740993,\"a,b\",-0.25\nzq9X,5,Oslo,3\n",
 		"cities.csv": "id;name\n1;Oslo\n9007199254740993;Far\n9007199254740992;Near\n",
-		"knows.csv":  "from,to,since\nann,Åse 😀,2001\nann,Åse 😀,2002\nann,ann,\n" + `Ann,"o'b ""x"" \ y",1` + "\nÅse 😀,zq9X,3\nzq9X,ann,4\n",
+		"knows.csv": "from,to,since\nann,Åse 😀,2001\nann,Åse 😀,2002\nann,ann,\n" + `Ann,"o'b ""x"" \ y",1` +
+			"\nÅse 😀,zq9X,3\nzq9X,ann,4\n",
 		"lives.csv":  "who,where\nann,1\nAnn,9007199254740993\n",
 		"params.csv": "city,least\nOslo,1\nOslo,20\n\"a,b\",3\n",
 	} {
@@ -71,7 +72,8 @@ func checkOwnGraphOnBoth(t *testing.T, targets string) {
 	for name, mode := range map[string]string{"one_pattern": "", "mixed": " --queries 5"} {
 		run = collectGraph(t, dir, 0, "--shapes shapes.toml --op one_pattern"+flags+mode)
 		stored := run.findingOn(name, "answers_differ")
-		if !strings.Contains(run.stderr, `for id="zq9X", rows: `) || !strings.Contains(stored, "[45] 2 times") || strings.Contains(stored, "zq9X") {
+		printed := strings.Contains(run.stderr, `for id="zq9X", rows: `)
+		if !printed || !strings.Contains(stored, "[45] 2 times") || strings.Contains(stored, "zq9X") {
 			t.Errorf("the run says %q, and the terminal\n%s", stored, run.stderr)
 		}
 	}
@@ -88,8 +90,10 @@ func TestGraphBuiltInWritesAllDoSomething(t *testing.T) {
 
 func TestGraphAnEngineOutOfMemoryFailsOnlyThatShape(t *testing.T) {
 	dir := t.TempDir()
-	writeShapes(t, dir, "[[shape]]\nname = 'hungry'\nquery = 'UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b RETURN size(collect([a, b]))'")
-	run := collectGraph(t, dir, 0, "--shapes shapes.toml --op hungry,match_by_index --nodes 50 --target falkordb --memory-mb 150"+quickGraph+oneThread)
+	writeShapes(t, dir,
+		"[[shape]]\nname = 'hungry'\nquery = 'UNWIND range(1, 9000) AS a UNWIND range(1, 9000) AS b RETURN size(collect([a, b]))'")
+	run := collectGraph(t, dir, 0,
+		"--shapes shapes.toml --op hungry,match_by_index --nodes 50 --target falkordb --memory-mb 150"+quickGraph+oneThread)
 	for name, want := range map[string]schemas.Cause{"hungry": schemas.CauseOutOfMemory, "match_by_index": ""} {
 		for _, record := range run.find(name, "total_p50") {
 			if record.Detail().Cause != want || record.OK() != (want == "") {

@@ -66,6 +66,11 @@ func TestGraphFindsADroppedIndexAndAChangedEdge(t *testing.T) {
 		}
 	}
 
+	mixed := collectGraph(t, dir, 0, "--no-load --op expand_1_hop --queries 2000 --mps 5000"+both+quickGraph).find("mixed", "total_p50")[1]
+	if reason := mixed.Detail().Reason; !strings.Contains(reason, "id=1234") || !strings.Contains(reason, "only b has [7]") {
+		t.Errorf("the mixed run shows the difference as %q", reason)
+	}
+
 	// On this many users the scan takes a hundred times as long as the lookup, which no noise hides.
 	testkit.Run(t, dir, 0, strings.Fields("graph load --generate --nodes 20000 --edges 20000"+both)...)
 	b.write("benchpub", "DROP INDEX FOR (n:User) ON (n.id)")

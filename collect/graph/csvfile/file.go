@@ -135,7 +135,8 @@ func (f *File) fit(row []string) ([]string, error) {
 	case len(row) < width:
 		return nil, fmt.Errorf("the row has %d of the header's %d cells: give each row all of them, empty or not", len(row), width)
 	case slices.ContainsFunc(row[width:], isFilled):
-		return nil, fmt.Errorf("the row has %d cells and the header %d: the header must be the first line, and a cell that holds %q needs quotes",
+		return nil, fmt.Errorf("the row has %d cells and the header %d: the header must be the first line, "+
+			"and a cell that holds %q needs quotes",
 			len(row), width, f.separator)
 	}
 	return row[:width], nil

@@ -84,7 +84,8 @@ func New(name string, users []User, pairs []Pair) *Graph {
 		g.Warnings = append(g.Warnings, fmt.Sprintf("%d users repeat an earlier id and were left out.", dropped))
 	}
 	if dropped := len(pairs) - len(g.targets); dropped > 0 {
-		g.Warnings = append(g.Warnings, fmt.Sprintf("%d edges were left out: they repeat, loop, or name a user who is not in the data.", dropped))
+		g.Warnings = append(g.Warnings,
+			fmt.Sprintf("%d edges were left out: they repeat, loop, or name a user who is not in the data.", dropped))
 	}
 	return g
 }

@@ -174,7 +174,8 @@ func parseNumber(text string) (int32, error) {
 }
 
 func parseOptional(text string) (int32, error) {
-	if text = strings.TrimSpace(text); text == "" || strings.EqualFold(text, "null") {
+	text = strings.TrimSpace(text)
+	if text == "" || strings.EqualFold(text, "null") {
 		return Absent, nil
 	}
 	return parseNumber(text)
@@ -196,6 +197,7 @@ func (r *reader) graph(name string) (*Graph, error) {
 		r.users = append(r.users, User{ID: id, Age: youngest + id%(oldest-youngest+1), Completion: Absent})
 	}
 	g := New(name, r.users, r.pairs)
-	g.Warnings = append(g.Warnings, "The data lists edges only, so each user's age is made up from its id. Add the profiles with another --dataset-file.")
+	g.Warnings = append(g.Warnings,
+		"The data lists edges only, so each user's age is made up from its id. Add the profiles with another --dataset-file.")
 	return g, nil
 }

@@ -123,7 +123,8 @@ type boltReply struct {
 func (r *boltReply) Stats() Stats {
 	c := r.summary.Counters()
 	stats := Stats{Time: -1, Effects: answer.Effects{
-		NodesCreated: c.NodesCreated(), NodesDeleted: c.NodesDeleted(), EdgesCreated: c.RelationshipsCreated(), EdgesDeleted: c.RelationshipsDeleted(),
+		NodesCreated: c.NodesCreated(), NodesDeleted: c.NodesDeleted(),
+		EdgesCreated: c.RelationshipsCreated(), EdgesDeleted: c.RelationshipsDeleted(),
 		LabelsRemoved: c.LabelsRemoved(), PropertiesSet: c.PropertiesSet(),
 	}}
 	// Memgraph sends its times under keys that the driver drops.
@@ -164,7 +165,8 @@ func portable(value any) any {
 	case neo4j.LocalDateTime:
 		return answer.Temporal{Kind: answer.DateTime, Seconds: wallSeconds(v.Time())}
 	case neo4j.Duration: // as FalkorDB keeps one: the time at which it ends if it starts in 1970
-		return answer.Temporal{Kind: answer.Duration, Seconds: time.Unix(0, 0).UTC().AddDate(0, int(v.Months), int(v.Days)).Unix() + v.Seconds}
+		end := time.Unix(0, 0).UTC().AddDate(0, int(v.Months), int(v.Days))
+		return answer.Temporal{Kind: answer.Duration, Seconds: end.Unix() + v.Seconds}
 	}
 	return value
 }
@@ -201,7 +203,8 @@ func (b *bolt) describe(ctx context.Context, s *Server) error {
 	}
 	rows, err := s.Read(ctx, s.Dialect.Version, nil)
 	for _, row := range rows {
-		if s.Version = fmt.Sprint(row[0]); len(row) > 1 {
+		s.Version = fmt.Sprint(row[0])
+		if len(row) > 1 {
 			s.Facts["edition"] = fmt.Sprint(row[1])
 		}
 	}

@@ -22,9 +22,11 @@ func (c Census) String() string {
 
 // Census reads the census of the server's users and their friends.
 func (s *Server) Census(ctx context.Context) (c Census, err error) {
-	err = s.Numbers(ctx, "MATCH (n:User) RETURN count(n), sum((n.id % 1009 + 1) * n.age), sum(size(keys(n)) + size(labels(n)))", &c.Nodes, &c.ages, &c.nodeKeys)
+	err = s.Numbers(ctx, "MATCH (n:User) RETURN count(n), sum((n.id % 1009 + 1) * n.age), sum(size(keys(n)) + size(labels(n)))",
+		&c.Nodes, &c.ages, &c.nodeKeys)
 	if err == nil {
-		err = s.Numbers(ctx, "MATCH (a:User)-[e:Friend]->(b:User) RETURN count(e), sum((a.id % 1009 + 1) * (b.id % 1013 + 1)), sum(size(keys(e)))", &c.Edges, &c.ends, &c.edgeKeys)
+		err = s.Numbers(ctx, "MATCH (a:User)-[e:Friend]->(b:User) RETURN count(e), sum((a.id % 1009 + 1) * (b.id % 1013 + 1)), "+
+			"sum(size(keys(e)))", &c.Edges, &c.ends, &c.edgeKeys)
 	}
 	return c, err
 }
@@ -62,7 +64,8 @@ func (s *Server) Population(ctx context.Context) (people shape.Population, err e
 	if err := s.Numbers(ctx, "MATCH (n:User) RETURN count(n)", &people.Users); err != nil || people.Users == 0 {
 		return people, err
 	}
-	rows, err := s.Read(ctx, "MATCH (n:User) WITH DISTINCT n.id AS id ORDER BY id WITH collect(id) AS ids RETURN [i IN range(0, size(ids) - 1, $step) | ids[i]]",
+	rows, err := s.Read(ctx,
+		"MATCH (n:User) WITH DISTINCT n.id AS id ORDER BY id WITH collect(id) AS ids RETURN [i IN range(0, size(ids) - 1, $step) | ids[i]]",
 		shape.Params{"step": (people.Users + sampledIDs - 1) / sampledIDs})
 	if err != nil || len(rows) == 0 {
 		return people, err
@@ -77,7 +80,8 @@ func (s *Server) Population(ctx context.Context) (people shape.Population, err e
 }
 
 // ErrScatteredIDs says that a user's position does not give its internal id.
-var ErrScatteredIDs = errors.New("the users' internal ids are not consecutive and in the order of their id property, so the shape would do other work here")
+var ErrScatteredIDs = errors.New("the users' internal ids are not consecutive and in the order of their id property, " +
+	"so the shape would do other work here")
 
 // FirstInternalID returns the internal id of the first user, from which the others follow in order.
 func (s *Server) FirstInternalID(ctx context.Context) (int64, error) {

@@ -71,7 +71,8 @@ func (r *falkorReply) Rows(ctx context.Context, visit func([]any)) error {
 	d := decoder{ctx: ctx, conn: r.conn}
 	var row []any
 	for _, cells := range d.array(&r.parts[1], 0) {
-		if row = d.values(row[:0], &cells); d.err != nil {
+		row = d.values(row[:0], &cells)
+		if d.err != nil {
 			break
 		}
 		visit(row)

@@ -57,7 +57,8 @@ func (d ownData) forEachIndex(template string) (statements []string) {
 
 func (d ownData) fill(ctx context.Context, l *loader) error {
 	err := d.graph.EachNodeBatch(ctx, l.BatchSize, func(b own.NodeBatch) error {
-		return l.send(ctx, fmt.Sprintf("UNWIND $rows AS r CREATE (:%s {%s})", shape.Quote(b.Label.Name), entries(0, b.Properties...)), b.Rows)
+		statement := fmt.Sprintf("UNWIND $rows AS r CREATE (:%s {%s})", shape.Quote(b.Label.Name), entries(0, b.Properties...))
+		return l.send(ctx, statement, b.Rows)
 	})
 	if err != nil {
 		return err

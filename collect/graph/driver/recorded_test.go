@@ -86,6 +86,7 @@ func checkValues(t *testing.T, s *Server) {
 }
 
 func checkFailures(t *testing.T, s *Server) {
+	const endless = "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN sum(a % b)"
 	for _, c := range []struct {
 		query    Query
 		want     string
@@ -94,7 +95,7 @@ func checkFailures(t *testing.T, s *Server) {
 		{Query{Text: "RETRUN 1"}, "Invalid input", false},
 		{Query{Text: "UNWIND [2, 1, 0] AS x RETURN 2 / x"}, "by zero", false},
 		{Query{Text: "CREATE (:User)"}, "read", false},
-		{Query{Text: "UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN sum(a % b)", Timeout: 50 * time.Millisecond}, "time", true},
+		{Query{Text: endless, Timeout: 50 * time.Millisecond}, "time", true},
 	} {
 		_, err := s.admin.Prepare(c.query)(t.Context())
 		refusal, refused := errors.AsType[*Refusal](err)

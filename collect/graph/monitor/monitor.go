@@ -50,7 +50,8 @@ func Listen(address string) (*Monitor, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve the metrics: %w", err)
 	}
-	m := &Monitor{URL: "http://" + listener.Addr().String() + "/metrics", queries: map[[2]string]*calls{}, workers: map[[2]string]int64{}, probes: map[string]Probe{}}
+	m := &Monitor{URL: "http://" + listener.Addr().String() + "/metrics", queries: map[[2]string]*calls{}, workers: map[[2]string]int64{},
+		probes: map[string]Probe{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /metrics", m.serve)
 	m.server = &http.Server{Handler: routes, ReadHeaderTimeout: 5 * time.Second}
@@ -72,7 +73,8 @@ func (m *Monitor) Watch(target string, probe Probe) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.probes[target] = probe; probe == nil {
+	m.probes[target] = probe
+	if probe == nil {
 		delete(m.probes, target)
 	}
 }
@@ -129,7 +131,8 @@ func (c *calls) describe(p page, labels ...string) {
 	var within int64
 	for i, count := range c.buckets {
 		bound := "+Inf"
-		if within += count; i < len(bounds) {
+		within += count
+		if i < len(bounds) {
 			bound = fmt.Sprint(bounds[i])
 		}
 		p[histogram] = append(p[histogram], sample(histogram+"_bucket", float64(within), append(slices.Clip(labels), "le", bound)))

@@ -69,7 +69,8 @@ func (q *question) shortest(limit int64) (length, paths int64) {
 	seen := make([]bool, len(q.graph.Users))
 	for ; len(frontier) > 0 && length <= limit; length++ {
 		for _, end := range frontier {
-			if seen[end.user] = true; end.user == goal {
+			seen[end.user] = true
+			if end.user == goal {
 				return length, end.ways
 			}
 		}

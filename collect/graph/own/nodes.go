@@ -54,7 +54,8 @@ func (g *Graph) addNode(f *nodeFile, row []string) error {
 		return fmt.Errorf("the node has no %s, which is its id", f.key)
 	}
 	if slices.Contains(g.ids.labelsOf(id, g.Labels), label) {
-		return fmt.Errorf("an earlier %s node also has the %s %.40q: ids must be unique, and stand in the first column", label.Name, f.key, id)
+		return fmt.Errorf("an earlier %s node also has the %s %.40q: ids must be unique, and stand in the first column",
+			label.Name, f.key, id)
 	}
 	g.ids.add(id, slices.Index(g.Labels, label))
 	label.textIDs = label.textIDs || !csvfile.IsInteger(id)
@@ -83,7 +84,8 @@ func (g *Graph) labelFor(f *nodeFile, name string) (*Label, error) {
 		label.sample.Size = sampledIDs
 		g.Labels = append(g.Labels, label)
 	case label.Key != f.key:
-		return nil, fmt.Errorf("the id of %s nodes is %s in an earlier file, and %s here: give each file its label, as in --nodes-file Person=%s",
+		return nil, fmt.Errorf("the id of %s nodes is %s in an earlier file, and %s here: give each file its label, "+
+			"as in --nodes-file Person=%s",
 			name, label.Key, f.key, f.Path)
 	}
 	id := f.Columns[f.idAt]

@@ -56,7 +56,8 @@ func content(t *testing.T, g *Graph, size int) string {
 }
 
 func TestAFileAsPeopleSaveItGivesOneGraph(t *testing.T) {
-	const want = `User [id age score vip zip] {"a", 31, 1.5, true, "0150"} {"7", nil, 2, false, "NA"}` + "\n" + `User-Friend-User [] {"a", "7"}` + "\n"
+	const want = `User [id age score vip zip] {"a", 31, 1.5, true, "0150"} {"7", nil, 2, false, "NA"}` + "\n" +
+		`User-Friend-User [] {"a", "7"}` + "\n"
 	for _, nodes := range []string{
 		"id,age,score,vip,zip\na,31,1.5,true,0150\n7,,2,false,NA\n",
 		"\ufeff\r\nid, age, score, vip, zip,,\r\n\r\na, 31, 1.5, TRUE, \"0150\",,\r\n,,,,\r\n7, NULL, 2, False, NA",
@@ -130,7 +131,8 @@ func TestAFileThatChangesDuringTheRunIsNoticed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := g.EachNodeBatch(t.Context(), 10, func(NodeBatch) error { return nil }); !strings.Contains(fmt.Sprint(err), "changed during the run") {
+	err = g.EachNodeBatch(t.Context(), 10, func(NodeBatch) error { return nil })
+	if !strings.Contains(fmt.Sprint(err), "changed during the run") {
 		t.Error(err)
 	}
 }

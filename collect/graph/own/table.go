@@ -59,7 +59,8 @@ func (t *table) takeProperties(used ...int) error {
 			continue
 		}
 		if column.Role != "" {
-			return fmt.Errorf("%s: a column headed :%s does not belong here: check which files are nodes and which edges", t.Path, column.Role)
+			return fmt.Errorf("%s: a column headed :%s does not belong here: check which files are nodes and which edges",
+				t.Path, column.Role)
 		}
 		if err := checkName("property", column.Name); err != nil {
 			return fmt.Errorf("%s: %w", t.Path, err)

@@ -93,6 +93,9 @@ func (s *Shape) NewDrawer(seed uint64, people Population) (*Drawer, error) {
 	byLabel := map[string]*deck{}
 	for _, name := range d.names {
 		draw := s.Draws[name]
+		if draw == drawNewUser && len(people.Nodes) > 0 {
+			return nil, fmt.Errorf("%s draws %s, which your own graph does not allow: give a range or a params_file", s.Name, draw)
+		}
 		if draw == drawNewUser && len(people.IDs) == 0 || draw == drawInternalID && people.Users == 0 {
 			return nil, fmt.Errorf("%s %w", s.Name, errNoUsers)
 		}

@@ -138,7 +138,8 @@ func (s *Shape) Check() error {
 		suggest.Check("kind", s.Kind, []string{Read, Write, Algorithm, Operation, Scratch}),
 		suggest.Check("tier", s.Tier, []string{Core, Full}),
 		suggest.Check("profile", s.Profile, Profiles()),
-		suggest.Check("check", cmp.Or(s.Rule.Check, answer.ByRows), []string{answer.ByRows, answer.ByOrder, answer.ByCount, answer.Unchecked}),
+		suggest.Check("check", cmp.Or(s.Rule.Check, answer.ByRows),
+			[]string{answer.ByRows, answer.ByOrder, answer.ByCount, answer.Unchecked}),
 		s.Policy.Check(),
 	}
 	for _, engine := range slices.Sorted(maps.Keys(s.Dialects)) {
@@ -148,7 +149,8 @@ func (s *Shape) Check() error {
 		faults = append(faults, errors.New("it has no query"))
 	}
 	if min(s.Corpus, s.Columns, s.Digits, int(s.Limit)) < 0 || s.Corpus > MaxCorpus || s.Digits > 15 {
-		faults = append(faults, fmt.Errorf("corpus, columns, limit and digits must not be negative, corpus is at most %d and digits at most 15", MaxCorpus))
+		faults = append(faults,
+			fmt.Errorf("corpus, columns, limit and digits must not be negative, corpus is at most %d and digits at most 15", MaxCorpus))
 	}
 	if s.Kind == Write && slices.ContainsFunc(s.Policy.Concurrency, func(c int) bool { return c != 1 }) {
 		faults = append(faults, errors.New("a write runs on one connection, since its commands depend on their order"))

@@ -181,7 +181,8 @@ func (op *Op) read(dir string, m *bundleManifest) error {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
 	err := readLines(dir, commandsFile(op.Shape), m, func(line commandLine) {
-		if op.Commands = append(op.Commands, line.Params); line.Outcome != nil {
+		op.Commands = append(op.Commands, line.Params)
+		if line.Outcome != nil {
 			op.Outcomes = append(op.Outcomes, *line.Outcome)
 		}
 	})
@@ -190,13 +191,15 @@ func (op *Op) read(dir string, m *bundleManifest) error {
 		want = len(op.Commands)
 	}
 	if err == nil && (len(op.Commands) == 0 || len(op.Outcomes) != want) {
-		err = fmt.Errorf("%s: %s has %d commands and %d recorded outcomes, where %d are due; record the bundle again", dir, op.Name, len(op.Commands), len(op.Outcomes), want)
+		err = fmt.Errorf("%s: %s has %d commands and %d recorded outcomes, where %d are due; record the bundle again",
+			dir, op.Name, len(op.Commands), len(op.Outcomes), want)
 	}
 	return err
 }
 
 func edited(path string) error {
-	return fmt.Errorf("%s does not match the bundle's workload hash: it was edited, cut short or given other line endings; record the bundle again", path)
+	return fmt.Errorf("%s does not match the bundle's workload hash: it was edited, cut short or given other line endings; "+
+		"record the bundle again", path)
 }
 
 func readManifest(path string) (*bundleManifest, error) {

@@ -81,7 +81,8 @@ func (m Mix) source(s *shape.Shape) (source, error) {
 	commands, err := s.Commands(m.Seed, m.People, m.Corpus)
 	lines, turn := make([][]byte, len(commands)), -1
 	return func() (_ []byte, err error) {
-		if turn = (turn + 1) % len(lines); lines[turn] == nil {
+		turn = (turn + 1) % len(lines)
+		if lines[turn] == nil {
 			line := queryLine{Shape: s.Name, Params: commands[turn]}
 			if m.WriteRatio == 0 {
 				if expected, known := m.Oracle.Answer(s, line.Params); known {

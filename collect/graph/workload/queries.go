@@ -101,7 +101,8 @@ func (s *Stream) Next() (Request, error) {
 		if err := s.lines.Err(); err != nil {
 			return Request{}, fmt.Errorf("%s: %w", s.file.Name(), err)
 		} else if s.read != s.Queries {
-			return Request{}, fmt.Errorf("%s has %d queries, where its header says %d: it was cut short or edited", s.file.Name(), s.read, s.Queries)
+			return Request{}, fmt.Errorf("%s has %d queries, where its header says %d: it was cut short or edited",
+				s.file.Name(), s.read, s.Queries)
 		}
 		return Request{}, io.EOF
 	}

@@ -94,7 +94,8 @@ func TestShuffledNoisyRowsAgreeAndAChangedOneDoesNot(t *testing.T) {
 func TestTypeDifferencesAreListedApart(t *testing.T) {
 	want := Reference{Answer: Answer{[]string{"n"}, []Row{{Integer(3)}}}}
 	got := Answer{[]string{"n"}, []Row{{ValueOf(turtle.Typed("3", "int"))}}}
-	if err, listed := want.Check(got), want.TypeDifferences(got); err != nil || !slices.Equal(listed, []TypeDifference{{"n", "int", "integer"}}) {
+	err, listed := want.Check(got), want.TypeDifferences(got)
+	if err != nil || !slices.Equal(listed, []TypeDifference{{"n", "int", "integer"}}) {
 		t.Errorf("got %v, %q", err, listed)
 	}
 }

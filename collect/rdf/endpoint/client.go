@@ -86,7 +86,8 @@ func (c *client) sendOnce(ctx context.Context, p post) (reply response, err erro
 		return reply, err
 	}
 	request.ContentLength = p.size
-	request.Header = http.Header{"Content-Type": {p.contentType}, "Accept": {p.accept}, "Cache-Control": {"no-cache"}, "User-Agent": {"benchpub"}}
+	request.Header = http.Header{"Content-Type": {p.contentType}, "Accept": {p.accept}, "Cache-Control": {"no-cache"},
+		"User-Agent": {"benchpub"}}
 	if err := c.authorize(request); err != nil {
 		return reply, err
 	}
@@ -140,7 +141,8 @@ func (c *client) refusal(reply response) error {
 		return measure.Unsupported("%w", err)
 	case saysOutOfMemory(reply.body):
 		return measure.OutOfMemory("%w", err)
-	case reply.StatusCode == http.StatusGatewayTimeout || reply.StatusCode == http.StatusRequestTimeout || strings.Contains(lower, "timed out"):
+	case reply.StatusCode == http.StatusGatewayTimeout, reply.StatusCode == http.StatusRequestTimeout,
+		strings.Contains(lower, "timed out"):
 		return &measure.Failure{Status: schemas.StatusTimeout, Err: err}
 	}
 	return err

@@ -212,7 +212,8 @@ func (e *Endpoint) queryPost(query sparql.Query, graph string) post {
 		}
 	}
 	p := formPost(&e.address.query, form)
-	if p.accept = "application/sparql-results+json"; query.Form == sparql.Construct {
+	p.accept = "application/sparql-results+json"
+	if query.Form == sparql.Construct {
 		p.accept = sparql.Turtle.MediaType
 	}
 	return p

@@ -64,10 +64,11 @@ func (m *mockServer) saw(text string) bool { return strings.Contains(strings.Joi
 func TestDialectsFindTheirServices(t *testing.T) {
 	for target, want := range map[string][]string{
 		"http://HOST/sparql#update=/u&store=gs": {"/u map[update:", "/gs?graph=urn"},
-		"http://HOST/repositories/shop":         {"/repositories/shop/statements ", "/repositories/shop/rdf-graphs/service?graph=urn", "infer:[false]"},
-		"http://HOST/bigdata/sparql":            {"/bigdata/sparql?context-uri=urn", "timeout:[62]"},
-		"tentris+http://HOST/sparql":            {"/update ", "/graph-store?graph=urn"},
-		"qlever+http://HOST/":                   {"/?graph=urn", "cmd:[clear-cache]", "timeout:[62s]"},
+		"http://HOST/repositories/shop": {"/repositories/shop/statements ",
+			"/repositories/shop/rdf-graphs/service?graph=urn", "infer:[false]"},
+		"http://HOST/bigdata/sparql": {"/bigdata/sparql?context-uri=urn", "timeout:[62]"},
+		"tentris+http://HOST/sparql": {"/update ", "/graph-store?graph=urn"},
+		"qlever+http://HOST/":        {"/?graph=urn", "cmd:[clear-cache]", "timeout:[62s]"},
 	} {
 		server := new(mockServer)
 		e, err := server.connect(t, target)
@@ -98,7 +99,8 @@ func TestLoginsFollowTheChallenge(t *testing.T) {
 				return false
 			}
 			asked, _ := digest.ParseChallenge(challenge)
-			want, _ := digest.Digest(asked, digest.Options{Method: r.Method, URI: r.RequestURI, Count: got.Nc, Cnonce: got.Cnonce, Username: "ann", Password: "s3/cret"})
+			want, _ := digest.Digest(asked, digest.Options{Method: r.Method, URI: r.RequestURI, Count: got.Nc, Cnonce: got.Cnonce,
+				Username: "ann", Password: "s3/cret"})
 			return got.Response == want.Response
 		},
 	} {
@@ -172,7 +174,8 @@ func TestQLeverIsKnownByItsResultsAndItsLackOfMemory(t *testing.T) {
 	server.admit = func(w http.ResponseWriter, r *http.Request) bool {
 		counting := strings.Contains(r.PostForm.Get("query"), "COUNT")
 		if counting {
-			http.Error(w, `{"exception":"Tried to allocate 2 GB, but only 1 GB were available","status":"ERROR"}`, http.StatusInternalServerError)
+			http.Error(w, `{"exception":"Tried to allocate 2 GB, but only 1 GB were available","status":"ERROR"}`,
+				http.StatusInternalServerError)
 		}
 		return !counting
 	}

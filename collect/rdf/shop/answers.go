@@ -62,7 +62,8 @@ func (g Graph) spendByCustomer() answer.Answer {
 	var ranked []rankedRow
 	for id, a := range g.accounts() {
 		if a.orders > 0 {
-			ranked = append(ranked, rankedRow{a.cents, answer.Row{answer.String(g.customer(id).name()), answer.Integer(a.orders), money(a.cents)}})
+			ranked = append(ranked,
+				rankedRow{a.cents, answer.Row{answer.String(g.customer(id).name()), answer.Integer(a.orders), money(a.cents)}})
 		}
 	}
 	return highestFirst(ranked, 20, "customer_name", "order_count", "total_spend")
@@ -132,7 +133,8 @@ func (g Graph) prices(percent [len(categories)]int) answer.Answer {
 	result := answer.Answer{Columns: []string{"product", "price"}}
 	for id := range g.Products {
 		p := g.product(id)
-		result.Rows = append(result.Rows, answer.Row{answer.IRI(productID.iri(id)), answer.Double(float64(p.cents*percent[p.category]) / 100_00)})
+		result.Rows = append(result.Rows,
+			answer.Row{answer.IRI(productID.iri(id)), answer.Double(float64(p.cents*percent[p.category]) / 100_00)})
 	}
 	return result
 }

@@ -80,7 +80,8 @@ func Parse(text string) (Query, answer.Order, error) {
 	case "CONSTRUCT", "DESCRIBE":
 		query.Form, query.Describes = Construct, keyword == "DESCRIBE"
 		if (order.Limit > 0 || order.Offset) && !p.orderBy.MatchString(outline) {
-			return query, order, errors.New("each engine may keep other triples under this LIMIT or OFFSET, so none could be checked: add an ORDER BY")
+			return query, order, errors.New("each engine may keep other triples under this LIMIT or OFFSET, so none could be checked: " +
+				"add an ORDER BY")
 		}
 	case "INSERT", "DELETE", "WITH", "CLEAR", "DROP", "CREATE", "LOAD", "COPY", "MOVE", "ADD":
 		query.Form = Update

@@ -50,7 +50,8 @@ func (p *parser) statement() {
 		p.expect('.')
 		return
 	case c == '[':
-		if subject = p.object(); p.accept('.') {
+		subject = p.object()
+		if p.accept('.') {
 			return
 		}
 	case c == '<' || c == '(':

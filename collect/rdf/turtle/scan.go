@@ -63,7 +63,8 @@ func (s *scanner) takeWhile(test func(c int) bool) {
 
 func (s *scanner) take(n int) {
 	window, _ := s.input.Peek(n)
-	if s.token = append(s.token, window...); len(s.token) > schemas.MaxLineBytes {
+	s.token = append(s.token, window...)
+	if len(s.token) > schemas.MaxLineBytes {
 		s.fail("a term is longer than the limit of 64 MiB")
 	}
 	s.skip(n)

@@ -20,7 +20,7 @@ const (
 	summaryFindings = 5
 )
 
-// WriteSummary shows the medians of a run's first gated cells, those with a failure before the others, and its findings.
+// WriteSummary shows the medians of a run's first gated cells and its findings. Failures and severe findings come first.
 func WriteSummary(w io.Writer, run *store.Run) {
 	labels := run.Manifest.Labels()
 	rows := summaryTable(run.Records, labels)
@@ -35,7 +35,15 @@ func WriteSummary(w io.Writer, run *store.Run) {
 	if more := len(rows) - summaryRows; more > 0 {
 		fmt.Fprintf(w, "and %d more cells\n", more)
 	}
-	findings := run.Manifest.Findings
+	var severe, mild []schemas.Finding
+	for _, finding := range run.Manifest.Findings {
+		if finding.Severe {
+			severe = append(severe, finding)
+		} else {
+			mild = append(mild, finding)
+		}
+	}
+	findings := slices.Concat(severe, mild)
 	for _, finding := range findings[:min(len(findings), summaryFindings)] {
 		about := strings.TrimSpace(finding.Target + " " + finding.Case)
 		fmt.Fprintf(w, "finding (%s): %s\n", cmp.Or(about, "run"), finding.Message)

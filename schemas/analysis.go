@@ -248,6 +248,7 @@ type Cell struct {
 	ReasonCode ReasonCode `json:"reason_code,omitempty"`
 	// Causes are the functions whose own time grew, most first, where a profile was taken.
 	Causes          []FunctionTime `json:"causes,omitempty"`
+	Profile         *Profile       `json:"profile,omitzero"`
 	BaselineSpread  Spread         `json:"baseline_spread,omitzero"`
 	CandidateSpread Spread         `json:"candidate_spread,omitzero"`
 	// Context cells are shown but do not count towards the overall verdict.
@@ -259,13 +260,6 @@ type Ratio struct {
 	Value float64 `json:"value"`
 	Low   float64 `json:"low"`
 	High  float64 `json:"high"`
-}
-
-// FunctionTime is a function's own time on each side, in seconds an operation.
-type FunctionTime struct {
-	Function  string  `json:"function"`
-	Baseline  float64 `json:"baseline"`
-	Candidate float64 `json:"candidate"`
 }
 
 // Goal is a figure that a suite or a source hopes for. It gates only on request.

@@ -52,11 +52,12 @@ func commandAfterDashes(cmd *cobra.Command, args []string) error {
 
 // checkFlags are all that check takes.
 type checkFlags struct {
-	harness   harnessFlags
-	verdict   verdictFlags
-	rounds    measure.Options
-	selection check.Selection
-	base      string
+	harness     harnessFlags
+	verdict     verdictFlags
+	rounds      measure.Options
+	selection   check.Selection
+	base        string
+	profileTime time.Duration
 }
 
 func checkCommand(a *app) *cobra.Command {
@@ -81,6 +82,7 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or a side that does not
 	flags := cmd.Flags()
 	flags.StringVar(&f.base, "base", "", "compare with the commit at which HEAD left this `branch`, tag or commit (default: the main branch)")
 	flags.BoolVar(&f.selection.Identical, "measure-identical", false, "measure even where both sides are the same code, to have its figures")
+	flags.DurationVar(&f.profileTime, "profile-time", 15*time.Second, "profile each of the three worst regressions for at most this `long`; 0 for none")
 	f.harness.add(cmd)
 	addRoundFlags(cmd, &f.rounds)
 	flags.Lookup("max-time").Usage = "stop adding rounds after this `long` (default: 10s for each benchmark, and at least 1m)"
@@ -122,6 +124,7 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 	if err != nil {
 		return err
 	}
+	a.findCauses(ctx, [2]*check.Side{base, head}, run, analysis, f.profileTime)
 	return a.reportVerdict(analysis, &f.verdict)
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"benchpub/internal/store"
 	"benchpub/transform/merge"
+	"benchpub/transform/profile"
 )
 
 func mergeCommand(a *app) *cobra.Command {
@@ -30,6 +31,11 @@ and print its folder. With a shard missing the run is stored, can never pass, an
 			}
 			if _, err := store.Save(a.results, run); err != nil {
 				return err
+			}
+			for _, part := range parts {
+				if err := profile.Copy(part.Dir, run.Dir); err != nil {
+					return err
+				}
 			}
 			fmt.Fprintln(a.stdout, run.Dir)
 			if missing := run.Manifest.MissingShards(); missing != nil {

@@ -58,6 +58,8 @@ type Harness struct {
 	Param string `toml:"param"`
 
 	Source Source `toml:"source"`
+	// Profile holds the ways to find the cause of a regression.
+	Profile []Profiler `toml:"profile"`
 }
 
 // Detection recognises the files that define benchmarks.

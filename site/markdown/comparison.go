@@ -58,7 +58,7 @@ func Comparison(a *schemas.Analysis, options Options) string {
 			return wording.Matters(a, c) && (a.Verdict != schemas.VerdictPass || c.Verdict != schemas.CellImproved)
 		})
 		shown = shown[:min(len(shown), openRows)]
-		text += r.rows(shown)
+		text += r.rows(shown) + r.causes()
 	}
 	warnings := r.list("", len(a.Warnings), func(i int) string { return "- ⚠️ " + Clip(a.Warnings[i], proseLength) + "\n" })
 	if a.Verdict != schemas.VerdictPass {

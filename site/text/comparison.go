@@ -41,6 +41,7 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	}
 	if len(cells) > 0 {
 		writeCells(out, a, cells, all)
+		writeCauses(out, a)
 	}
 	fmt.Fprintln(out)
 	fmt.Fprintln(out, Printable("baseline:  "+wording.SideLine(&a.Baseline)))

@@ -12,6 +12,7 @@ import (
 	"benchpub/schemas"
 	"benchpub/transform/compare"
 	"benchpub/transform/history"
+	"benchpub/transform/profile"
 )
 
 // Judge gives verdicts under one set of rules. Only Rules need be set.
@@ -38,9 +39,14 @@ func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) 
 	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), j.rules(subject, candidate))
 }
 
-// Targets judges each of a loaded run's targets against its first.
+// Targets judges each of a loaded run's targets against its first, with the causes that a check stored.
 func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
-	return compare.Targets(j.Renames.Apply(run), j.Rules)
+	renamed := j.Renames.Apply(run)
+	analysis, err := compare.Targets(renamed, j.Rules)
+	if err == nil && run.Manifest.Check != nil {
+		profile.Attach(analysis, run, renamed)
+	}
+	return analysis, err
 }
 
 // From judges a loaded candidate against the baseline that some sources make. Note says how they were chosen.

@@ -1,0 +1,38 @@
+package text
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"benchpub/schemas"
+	"benchpub/site/wording"
+)
+
+// writeCauses names the functions that grew.
+func writeCauses(out io.Writer, a *schemas.Analysis) {
+	const mostCauses = 5
+	cells := wording.Profiled(a)
+	for _, c := range cells {
+		causes := wording.Causes(c, mostCauses)
+		if len(causes) == 0 {
+			continue
+		}
+		fmt.Fprintf(out, "\nWhere %s grew, in %s:\n", Printable(shorten(wording.NewTable(a).Name(c), longestName)), wording.ProfileSubject(c))
+		writer := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+		for _, f := range causes {
+			name, place := Printable(shorten(f.Function, longestName)), Printable(shorten(f.Place, longestName))
+			if f.InLibraries {
+				name += ", " + wording.InLibraries
+			}
+			if f.Changed {
+				place += " (" + wording.Changed + ")"
+			}
+			fmt.Fprintf(writer, "  %s\t%s → %s\t%s\t%s\n", f.Growth, f.Before, f.After, name, place)
+		}
+		_ = writer.Flush() // out keeps the error
+	}
+	for _, note := range wording.ProfileNotes(a, cells) {
+		fmt.Fprintln(out, "\n"+Printable(note))
+	}
+}

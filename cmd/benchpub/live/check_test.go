@@ -216,6 +216,11 @@ func TestCheckVitest(t *testing.T) {
 	p.Shell("npm run build")
 	p.Commit()
 	findsSlowdown(t, p, "--bench=checksum")
+
+	testkit.WriteFile(t, p.Dir, "scripts/settings.mjs", `export default { resolve: { alias: { text: "@sample/text" } } };`)
+	p.Replace(p.Benchmarks, `"@sample/text"`, `"text"`)
+	p.Commit()
+	findsSlowdown(t, p, "--rounds=1", "--bench=checksum", "--build=npm run build", "--build-flag=--config=scripts/settings.mjs")
 }
 
 // newNode returns the folder of a Node that vitest 5 runs on.

@@ -36,7 +36,9 @@ export function limits(count) {
     return { time: settings.seconds * 1000, iterations: 1, warmupTime: settings.seconds * 500, warmupIterations: 1, throws: false };
   }
   const iterations = Math.min(count, mostCalls);
-  return { time: 0, iterations, warmupTime: 0, warmupIterations: Math.ceil(iterations / 2), throws: false };
+  // The most calls of a tiny function are over before the compiler has optimised it.
+  const warmupTime = count > mostCalls ? settings.seconds * 500 : 0;
+  return { time: 0, iterations, warmupTime, warmupIterations: Math.ceil(iterations / 2), throws: false };
 }
 
 /**

@@ -25,10 +25,10 @@ func (f *harnessFlags) add(cmd *cobra.Command) {
 	flags, o := cmd.Flags(), &f.options
 	flags.StringVar(&o.Harness, "harness", "", "the `name` of the benchmarks' harness (default: the one that the project uses)")
 	flags.StringVar(&o.Build, "build", "", "a shell `command` to run on each side first, such as 'make generate'")
-	flags.StringArrayVar(&o.BuildFlags, "build-flag", nil, "a `flag` for the build tool, such as -tags=purego or --features=simd; repeatable")
+	flags.StringArrayVar(&o.BuildFlags, "build-flag", nil, "a `flag` for the build tool, such as -tags=purego; repeatable")
 	flags.StringArrayVar(&o.Share, "share", nil, "a `path` that git ignores and both sides need, such as downloaded data; repeatable")
 	flags.StringVar(&o.Bench, "bench", "", "run only the benchmarks that match this `regexp`")
-	flags.StringVar(&o.BenchTime, "benchtime", "", "the `time` for each benchmark in each round, or a count such as 500x (default: by harness)")
+	flags.StringVar(&o.BenchTime, "benchtime", "", "the `time` for each benchmark in each round, or a count such as 500x")
 	flags.IntVar(&o.CPU, "cpu", 0, "for Go, set GOMAXPROCS to `N` (default: every core)")
 	flags.DurationVar(&o.Timeout, "timeout", 10*time.Minute, "kill a benchmark whose round takes this `long`, and record a timeout")
 	completeFlag(cmd, "harness", check.Harnesses)
@@ -45,7 +45,8 @@ func (f *harnessFlags) resolve(a *app, command []string) check.Options {
 // commandAfterDashes accepts arguments only after --.
 func commandAfterDashes(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-		return fmt.Errorf("unexpected argument %q: put -- before a command, and pick benchmarks with --bench\nusage: %s", args[0], cmd.UseLine())
+		return fmt.Errorf("unexpected argument %q: put -- before a command, and pick benchmarks with --bench\nusage: %s",
+			args[0], cmd.UseLine())
 	}
 	return nil
 }
@@ -80,8 +81,8 @@ Exit codes: 0 pass or advisory, 1 regressed, 2 bad usage or a side that does not
 		RunE: func(cmd *cobra.Command, command []string) error { return a.check(cmd, &f, command) },
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&f.base, "base", "", "compare with the commit at which HEAD left this `branch`, tag or commit (default: the main branch)")
-	flags.BoolVar(&f.selection.Identical, "measure-identical", false, "measure even where both sides are the same code, to have its figures")
+	flags.StringVar(&f.base, "base", "", "compare with the commit at which HEAD left this `ref` (default: the main branch)")
+	flags.BoolVar(&f.selection.Identical, "measure-identical", false, "measure even where both sides are the same code")
 	flags.DurationVar(&f.profileTime, "profile-time", 15*time.Second, "profile each of the three worst regressions for at most this `long`; 0 for none")
 	f.harness.add(cmd)
 	addRoundFlags(cmd, &f.rounds)

@@ -67,7 +67,8 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 		}
 		if !strings.Contains(artifact.Package, "path+file:") {
 			builtDependency = builtDependency || !artifact.Fresh
-			if match := cargoPackageID.FindStringSubmatch(artifact.Package); match != nil && slices.Contains(own, match[1]) && match[1] != name {
+			match := cargoPackageID.FindStringSubmatch(artifact.Package)
+			if match != nil && slices.Contains(own, match[1]) && match[1] != name {
 				s.released = append(s.released, match[1])
 			}
 			continue

@@ -67,7 +67,8 @@ func (s *Side) mavenClassPath(ctx context.Context, root, module string) ([]strin
 	}
 	target := filepath.Join(module, "target")
 	dependencies, err := os.ReadFile(filepath.Join(target, "benchpub.classpath"))
-	entries := slices.Concat([]string{filepath.Join(target, "test-classes"), filepath.Join(target, "classes")}, filepath.SplitList(string(dependencies)))
+	entries := []string{filepath.Join(target, "test-classes"), filepath.Join(target, "classes")}
+	entries = append(entries, filepath.SplitList(string(dependencies))...)
 	// A module that Maven takes from its repository is whatever version was last installed there.
 	for _, own := range s.mavenArtifacts() {
 		for _, entry := range entries {

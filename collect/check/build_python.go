@@ -20,7 +20,8 @@ var (
 	pythonProjectName = regexp.MustCompile(`(?m)(?:^\s*|setup\(\s*)name\s*=\s*["']?([\w.-]+)`)
 	pythonSeparators  = regexp.MustCompile(`[-._]+`)
 	// compilesExtensions recognises a project that does not run from its sources alone.
-	compilesExtensions = regexp.MustCompile(`ext[_-]modules|Extension\(|cythonize|cffi_modules|mypycify|maturin|mesonpy|scikit[_-]build|setuptools[_-]rust`)
+	compilesExtensions = regexp.MustCompile(`ext[_-]modules|Extension\(|cythonize|cffi_modules|mypycify|` +
+		`maturin|mesonpy|scikit[_-]build|setuptools[_-]rust`)
 )
 
 // importRoots are the folders of a project that may hold its packages.
@@ -96,7 +97,8 @@ func (s *Side) findPython(ctx context.Context, p project) ([]string, error) {
 	var candidates []string
 	for _, environment := range environments {
 		if exists(filepath.Join(environment, "pyvenv.cfg")) {
-			candidates = append(candidates, filepath.Join(environment, "bin", "python"), filepath.Join(environment, "Scripts", "python.exe"))
+			candidates = append(candidates, filepath.Join(environment, "bin", "python"))
+			candidates = append(candidates, filepath.Join(environment, "Scripts", "python.exe"))
 		}
 	}
 	for _, python := range append(candidates, "python3", "python") {

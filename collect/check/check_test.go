@@ -117,7 +117,9 @@ func TestDefaultBase(t *testing.T) {
 }
 
 func TestSidesHoldTheCodeAndNothingMadeFromIt(t *testing.T) {
-	dir := repository(t, map[string]string{".gitignore": "*.so\nbig.bin\n", "kept": "1", "edited": "1", "deleted": "1", "testdata/small": ""})
+	dir := repository(t, map[string]string{
+		".gitignore": "*.so\nbig.bin\n", "kept": "1", "edited": "1", "deleted": "1", "testdata/small": "",
+	})
 	testkit.Git(t, dir, "tag", "v1")
 	if err := os.Symlink(filepath.Join(dir, "edited"), filepath.Join(dir, "link")); err != nil {
 		t.Skip(err)
@@ -129,7 +131,8 @@ func TestSidesHoldTheCodeAndNothingMadeFromIt(t *testing.T) {
 		testkit.WriteFile(t, dir, name, "2")
 	}
 	os.RemoveAll(filepath.Join(dir, "deleted"))
-	_, base, head := open(t, Options{Dir: dir, Results: "results", Command: []string{"true"}, Build: "git describe --tags --abbrev=0 > version"})
+	const build = "git describe --tags --abbrev=0 > version"
+	_, base, head := open(t, Options{Dir: dir, Results: "results", Command: []string{"true"}, Build: build})
 
 	if got, want := Changed(base, head), []string{"deleted", "edited", "new", "results/code.go"}; !slices.Equal(got, want) {
 		t.Errorf("changed %q, want %q", got, want)

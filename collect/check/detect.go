@@ -65,7 +65,8 @@ func (w *Workspace) chooseHarness() (*Harness, error) {
 	case 1:
 		return found[0], nil
 	}
-	return nil, fmt.Errorf("this project has benchmarks for %s: check each in turn, as with --harness %s", strings.Join(names, " and "), names[0])
+	return nil, fmt.Errorf("this project has benchmarks for %s: check each in turn, as with --harness %s",
+		strings.Join(names, " and "), names[0])
 }
 
 // isShellLine reports whether a command is one quoted line, rather than a program's name that has a space.
@@ -124,13 +125,15 @@ func DefaultBase(ctx context.Context, dir string, getenv func(string) string) (s
 		}
 	}
 	remoteDefault, _ := git.Run(ctx, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
-	candidates := []string{strings.TrimPrefix(remoteDefault, "refs/remotes/origin/"), getenv("CI_DEFAULT_BRANCH"), "main", "master", "trunk", "develop"}
+	remoteDefault = strings.TrimPrefix(remoteDefault, "refs/remotes/origin/")
+	candidates := []string{remoteDefault, getenv("CI_DEFAULT_BRANCH"), "main", "master", "trunk", "develop"}
 	for _, branch := range candidates {
 		if _, err := git.Commit(ctx, branch); branch != "" && err == nil {
 			return nearer(ctx, git, branch), nil
 		}
 	}
-	return "", errors.New("cannot tell which branch this one is headed for: name it with --base (in GitHub Actions, check out with fetch-depth: 0)")
+	return "", errors.New("cannot tell which branch this one is headed for: name it with --base " +
+		"(in GitHub Actions, check out with fetch-depth: 0)")
 }
 
 // nearer picks a branch or its copy on origin, whichever HEAD left later: either may be out of date. On the branch

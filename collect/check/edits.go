@@ -64,7 +64,8 @@ func (c *comparison) isEdited(b *benchmark) bool {
 func (s *Side) definition(p *program, name string) string {
 	sources := p.sources
 	// Some harnesses begin a name with its file.
-	if named := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return !mentions(name, path.Base(file)) }); len(named) > 0 {
+	named := slices.DeleteFunc(slices.Clone(sources), func(file string) bool { return !mentions(name, path.Base(file)) })
+	if len(named) > 0 {
 		sources = named
 	}
 	var defining, all strings.Builder
@@ -103,8 +104,8 @@ func withoutOthers(text string, definition *regexp.Regexp, name string) (code st
 }
 
 // inert matches comments on lines of their own, imports, and the lists that register benchmarks.
-var inert = regexp.MustCompile(`(?m)^\s*(//.*|#( .*|include.*)?$|/\*(?s:.*?)\*/|(from \S+ )?import \([^)]*\)|(from \S+ )?import .*|use [^;]*;` +
-	`|criterion_(group|main)!\([^;]*;)`)
+var inert = regexp.MustCompile(`(?m)^\s*(//.*|#( .*|include.*)?$|/\*(?s:.*?)\*/|(from \S+ )?import \([^)]*\)|(from \S+ )?import .*` +
+	`|use [^;]*;|criterion_(group|main)!\([^;]*;)`)
 
 // mentions reports whether part is in name as a whole word or words.
 func mentions(name, part string) bool {

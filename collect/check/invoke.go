@@ -201,7 +201,8 @@ func (s *Side) read(j job, o output) (*store.Run, error) {
 	if w.harness.Format == "jsonl" {
 		return w.readRecords(file)
 	}
-	read, err := importer.ReadPath(file, importer.Options{Format: w.harness.Format, Target: importer.DefaultTarget, Directions: w.options.Directions})
+	options := importer.Options{Format: w.harness.Format, Target: importer.DefaultTarget, Directions: w.options.Directions}
+	read, err := importer.ReadPath(file, options)
 	if err != nil {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), file, name))
 	}

@@ -113,8 +113,8 @@ func (s *Side) listByRunning(ctx context.Context, p *program) (listing, error) {
 func (s *Side) listNested(ctx context.Context, p *program) (listing, error) {
 	w := s.workspace
 	once := func(pattern string) (listing, error) {
-		how := w.harness.Run[0]
-		r, err := s.run(ctx, job{program: p, command: slices.Concat(how.Command, how.Counted), pattern: pattern, timeout: w.options.Timeout})
+		command := slices.Concat(w.harness.Run[0].Command, w.harness.Run[0].Counted)
+		r, err := s.run(ctx, job{program: p, command: command, pattern: pattern, timeout: w.options.Timeout})
 		isOther := func(name string) bool { return !w.harness.List.Names.MatchString(name) }
 		return listing{slices.DeleteFunc(caseNames(r.records), isOther), r}, err
 	}

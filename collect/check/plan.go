@@ -126,7 +126,8 @@ func (c *comparison) add(ctx context.Context, s *Side, p *program, found map[[2]
 		}
 		b := found[[2]string{p.name, name}]
 		if b == nil {
-			b = &benchmark{program: p.name, name: name, identical: identical, metrics: c.metrics(samples[name]), readings: map[*Side]reading{}}
+			b = &benchmark{program: p.name, name: name, identical: identical, readings: map[*Side]reading{}}
+			b.metrics = c.metrics(samples[name])
 			found[[2]string{p.name, name}], c.benchmarks = b, append(c.benchmarks, b)
 		}
 		b.live = append(b.live, s)
@@ -146,7 +147,7 @@ func (c *comparison) isIdentical(name string) bool {
 	}
 	folder, _ := relative(c.head.Root, head.dir)
 	return !slices.ContainsFunc(c.changed, func(file string) bool {
-		isNear := folder == "." || strings.HasPrefix(file, folder+"/") || data.MatchString(file)
+		isNear := folder == "." || strings.HasPrefix(file, folder+"/") || dataFolder.MatchString(file)
 		return isNear && !matches(c.harness.Source.Compiled, file) && !strings.HasPrefix(path.Base(file), ".")
 	})
 }
@@ -231,7 +232,8 @@ func (c *comparison) manifest() schemas.Manifest {
 		"time": "Time per operation", "bytes_per_op": "Bytes allocated per operation", "allocs_per_op": "Allocations per operation",
 	}
 	for _, metric := range distinct(metrics) {
-		m.Views = append(m.Views, schemas.View{Kind: schemas.ViewBars, Title: cmp.Or(titles[metric], metric), Metric: metric, AllCases: true})
+		title := cmp.Or(titles[metric], metric)
+		m.Views = append(m.Views, schemas.View{Kind: schemas.ViewBars, Title: title, Metric: metric, AllCases: true})
 	}
 	return m
 }

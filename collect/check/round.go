@@ -1,25 +1,13 @@
 package check
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"math"
 	"slices"
-	"strings"
 	"time"
 
-	"benchpub/collect/importer"
-	"benchpub/collect/importer/draft"
 	"benchpub/collect/measure"
-	"benchpub/internal/scrub"
-	"benchpub/internal/stats"
-	"benchpub/internal/units"
 	"benchpub/schemas"
 )
-
-// mostIterations is Go's own limit. It bounds the count of a benchmark that takes no time.
-const mostIterations = 1e9
 
 // A benchmark is what a harness can run by itself. It may report several parameter sets.
 type benchmark struct {
@@ -113,7 +101,9 @@ func (r *rounds) fill(ctx context.Context, b *benchmark, s *Side) error {
 
 // runBatch runs benchmarks in one process. If that dies, those that it left get a process each, so that one's crash
 // does not fail the others.
-func (r *rounds) runBatch(ctx context.Context, s *Side, benchmarks []*benchmark, how *Invocation, timeout time.Duration) ([]reading, error) {
+func (r *rounds) runBatch(
+	ctx context.Context, s *Side, benchmarks []*benchmark, how *Invocation, timeout time.Duration,
+) ([]reading, error) {
 	first := benchmarks[0]
 	j := job{
 		program: s.program(first.program), command: slices.Concat(how.Command, how.Timed), pattern: r.harness.List.pattern(first.name),
@@ -143,164 +133,4 @@ func (r *rounds) runBatch(ctx context.Context, s *Side, benchmarks []*benchmark,
 		}
 	}
 	return readings, nil
-}
-
-// calibrate settles how benchmarks run, from a round that is not counted: the first way that works on every side, and
-// as many iterations as take the slower side the round's time. Left to calibrate in each process, a harness picks
-// different counts, and that alone moves a short benchmark by up to a quarter.
-func (r *rounds) calibrate(ctx context.Context, benchmarks []*benchmark) error {
-	ways, sides := r.harness.Run, benchmarks[0].live
-	for _, b := range benchmarks {
-		b.how, b.count = &ways[0], cmp.Or(r.roundCount, b.count)
-	}
-	isSettled := func(b *benchmark) bool { return b.count > 0 || !ways[0].counts() }
-	if r.roundCount > 0 || len(ways) == 1 && !slices.ContainsFunc(benchmarks, func(b *benchmark) bool { return !isSettled(b) }) {
-		return nil
-	}
-	var best map[*Side][]reading
-	fewest := math.MaxInt
-	for i := 0; i < len(ways) && fewest > 0; i++ {
-		trial, failures, err := r.try(ctx, sides, benchmarks, &ways[i])
-		if err != nil {
-			return err
-		}
-		if failures < fewest {
-			best, fewest = trial, failures
-			for _, b := range benchmarks {
-				b.how = &ways[i]
-			}
-		}
-	}
-	for i, b := range benchmarks {
-		var slowest float64
-		for s, readings := range best {
-			slowest = max(slowest, secondsEach(readings[i].outcome))
-			if readings[i].err != nil {
-				b.readings[s] = readings[i]
-			}
-		}
-		b.count = r.countFor(slowest)
-	}
-	return nil
-}
-
-// try runs benchmarks one way on every side, and counts the failures. A way that outlasts its patience on one side is
-// worse than any that does not.
-func (r *rounds) try(ctx context.Context, sides []*Side, benchmarks []*benchmark, how *Invocation) (map[*Side][]reading, int, error) {
-	timeout := r.options.Timeout
-	if how.Patience > 0 {
-		timeout = time.Duration(how.Patience) * r.roundTime
-	}
-	trial, failures := map[*Side][]reading{}, 0
-	for _, s := range sides {
-		readings, err := r.runBatch(ctx, s, benchmarks, how, timeout)
-		if err != nil {
-			return nil, 0, err
-		}
-		for _, read := range readings {
-			if how.Patience > 0 && measure.HasStatus(read.err, schemas.StatusTimeout) {
-				return nil, math.MaxInt, nil
-			}
-			if read.err != nil && !measure.HasStatus(read.err, schemas.StatusSkipped) {
-				failures++
-			}
-		}
-		trial[s] = readings
-	}
-	return trial, failures, nil
-}
-
-// countFor returns the iterations that fill a round, or zero if an iteration's time is not known.
-func (w *Workspace) countFor(secondsEach float64) int {
-	if secondsEach <= 0 {
-		return 0
-	}
-	return int(min(math.Ceil(w.roundTime.Seconds()/secondsEach), mostIterations))
-}
-
-func secondsEach(outcome measure.Outcome) (seconds float64) {
-	for _, read := range outcome.Readings {
-		if read.Name == draft.Time && read.Unit == units.Seconds && read.Value > seconds {
-			seconds = read.Value
-		}
-	}
-	return seconds
-}
-
-func (r result) byCase() map[string][]schemas.Record {
-	byCase := map[string][]schemas.Record{}
-	for _, record := range r.records {
-		byCase[record.Case] = append(byCase[record.Case], record)
-	}
-	return byCase
-}
-
-// explained reports whether some benchmark's failure accounts for that of the process.
-func (r result) explained() bool {
-	return slices.ContainsFunc(r.records, func(record schemas.Record) bool { return record.Status == schemas.StatusFailed })
-}
-
-// reading picks one benchmark's figures from a process's results.
-func (r result) reading(b *benchmark, byCase map[string][]schemas.Record) (read reading) {
-	// What befell a parent befell its sub-benchmarks.
-	for parent := b.name; strings.Contains(parent, "/") && len(byCase[b.name]) == 0; {
-		parent = parent[:strings.LastIndexByte(parent, '/')]
-		for _, record := range byCase[parent] {
-			if !record.OK() {
-				return reading{err: failureOf(record)}
-			}
-		}
-	}
-	records := byCase[b.name]
-	if records == nil { // An import withholds a secret that is part of a name.
-		records = byCase[scrub.Name(b.name)]
-	}
-	_, timedOut := errors.AsType[*measure.Failure](r.err)
-	switch {
-	case timedOut && len(records) == 0:
-		return reading{err: r.err}
-	case r.err != nil && (len(records) == 0 || !r.explained()):
-		return reading{err: r.failure()}
-	case len(records) == 0:
-		return reading{err: errors.New("it gave no result")}
-	case !slices.ContainsFunc(records, func(record schemas.Record) bool { return record.OK() }):
-		return reading{err: failureOf(records[0])}
-	}
-	for _, record := range records {
-		if !record.IsTimeline() {
-			read.outcome.Readings = append(read.outcome.Readings, readingOf(record))
-			read.outcome.Digest = cmp.Or(read.outcome.Digest, record.Digest)
-		}
-	}
-	return read
-}
-
-// readingOf makes one round of all that a process sampled. It takes their median, which a burst of other work moves least.
-func readingOf(record schemas.Record) measure.Reading {
-	detail := record.Detail()
-	read := measure.Reading{Metric: metricOf(record), Params: record.Params, Errors: detail.Errors, Timeouts: detail.Timeouts}
-	if record.Target != "" && record.Target != importer.DefaultTarget {
-		read.Params = read.Params.With("target", record.Target)
-	}
-	if !record.OK() {
-		read.Err = failureOf(record)
-	}
-	read.Value = schemas.Missing()
-	if values := record.Values.Present(); len(values) > 0 {
-		read.Value = stats.Median(values)
-	}
-	return read
-}
-
-func metricOf(record schemas.Record) measure.Metric {
-	detail := record.Detail()
-	return measure.Metric{
-		Name: record.Metric, Unit: record.Unit, Better: record.Better, Exact: record.Exact, Context: record.Context,
-		Basis: detail.Basis, Resolution: detail.Resolution, Goal: detail.Goal,
-	}
-}
-
-func failureOf(record schemas.Record) error {
-	detail := record.Detail()
-	return &measure.Failure{Status: record.Status, Cause: detail.Cause, Err: errors.New(cmp.Or(detail.Reason, string(record.Status)))}
 }

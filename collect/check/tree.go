@@ -3,16 +3,11 @@ package check
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -26,9 +21,6 @@ var byProducts = []string{
 
 // productMarks are files by which a tool marks a whole folder as its product.
 var productMarks = []string{"pyvenv.cfg", "CACHEDIR.TAG", "CMakeCache.txt"}
-
-// data matches the folders where projects keep what their benchmarks read.
-var data = regexp.MustCompile(`(^|/)(testdata|test[_-]data|fixtures|data|datasets|corpus)/`)
 
 func gitList(ctx context.Context, dir string, args ...string) ([]string, error) {
 	out, err := checkout.Git{Dir: dir}.Run(ctx, slices.Concat([]string{"ls-files", "-z"}, args)...)
@@ -156,120 +148,4 @@ func link(target, name string) error {
 	}
 	_ = os.Remove(name)
 	return os.Symlink(target, name)
-}
-
-// index notes the digest of each of the side's files, and turns links into the checkout towards the side itself.
-func (s *Side) index() error {
-	s.digests = map[string]string{}
-	return filepath.WalkDir(s.Root, func(full string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		file, _ := relative(s.Root, full)
-		if s.workspace.isResult(file) {
-			return nil
-		}
-		if entry.Type().IsRegular() {
-			s.digests[file], err = digestFiles(full)
-			return err
-		}
-		if s.digests[file], err = os.Readlink(full); err != nil {
-			return err
-		}
-		return link(s.redirect(s.digests[file]), full)
-	})
-}
-
-// digestFiles hashes the files' contents, and whether they can be run.
-func digestFiles(files ...string) (string, error) {
-	hash := sha256.New()
-	for _, name := range files {
-		file, err := os.Open(name)
-		if err != nil {
-			return "", err
-		}
-		info, statErr := file.Stat()
-		_, readErr := io.Copy(hash, file)
-		if err := errors.Join(statErr, readErr, file.Close()); err != nil {
-			return "", err
-		}
-		fmt.Fprint(hash, info.Size(), info.Mode()&0o100 != 0)
-	}
-	return string(hash.Sum(nil)), nil
-}
-
-func (s *Side) files() []string { return slices.Sorted(maps.Keys(s.digests)) }
-
-// fingerprint stands for all of the side's files that can bear on a result.
-func (s *Side) fingerprint() string {
-	hash := sha256.New()
-	for _, file := range s.files() {
-		if !s.workspace.isProse(file) {
-			fmt.Fprintf(hash, "%q%q", file, s.digests[file])
-		}
-	}
-	return fmt.Sprintf("%.6x", hash.Sum(nil))
-}
-
-// Changed lists the files in which two sides differ, by their paths from the root.
-func Changed(base, head *Side) []string {
-	files := slices.Concat(base.files(), head.files())
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return base.digests[file] == head.digests[file] })
-}
-
-var prose = regexp.MustCompile(`^([^/]+\.(md|rst)|(LICEN[CS]E|COPYING|NOTICE|AUTHORS)(-[A-Z0-9]+)?(\.txt)?|docs?/.*\.(md|rst|png|svg)|\.github/.*)$`)
-
-// isProse reports whether a file is for people or for CI, and so no input of a known harness. A command may read anything.
-func (w *Workspace) isProse(file string) bool {
-	return len(w.options.Command) == 0 && prose.MatchString(file)
-}
-
-// share gives the side those ignored files that are the same for any version of the code. The other ignored files were
-// made from the working tree, so the base must not see them.
-func (s *Side) share() error {
-	w := s.workspace
-	var shared []string
-	for _, file := range w.ignored {
-		isData := data.MatchString(file) && !matches(w.harness.Source.Compiled, file) && !isDependency(file) && !strings.Contains(file, "__pycache__")
-		if isData || matches(w.harness.Build.Share, file) {
-			shared = append(shared, file)
-		}
-	}
-	for _, typed := range w.options.Share {
-		file, inside := w.inCheckout(typed)
-		if !inside || file == "." || !exists(filepath.Join(w.top, file)) {
-			return fmt.Errorf("--share %s: no such file or folder within the checkout", typed)
-		}
-		shared = append(shared, file)
-	}
-	for _, file := range shared {
-		if err := s.adopt(path.Clean(file)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// adopt adds what the side lacks of a file or folder of the checkout. Folders are linked, since they may be large.
-func (s *Side) adopt(file string) error {
-	from, to := filepath.Join(s.workspace.top, file), filepath.Join(s.Root, file)
-	entries, err := os.ReadDir(from)
-	isFolder := err == nil
-	switch {
-	case !exists(to) && isFolder:
-		return link(from, to)
-	case !exists(to):
-		return copyFile(from, to)
-	}
-	for _, entry := range entries {
-		inner := path.Join(file, entry.Name())
-		if _, isCode := slices.BinarySearch(s.workspace.listed, inner); isCode {
-			continue
-		}
-		if err := s.adopt(inner); err != nil {
-			return err
-		}
-	}
-	return nil
 }

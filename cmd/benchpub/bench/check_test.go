@@ -158,7 +158,8 @@ func usualGo(p *sample.Project, save, baseline string) bool {
 		if baseline == "" {
 			break
 		}
-		old, now := benchmath.NewSample(before[name], &benchmath.DefaultThresholds), benchmath.NewSample(times, &benchmath.DefaultThresholds)
+		old := benchmath.NewSample(before[name], &benchmath.DefaultThresholds)
+		now := benchmath.NewSample(times, &benchmath.DefaultThresholds)
 		test := benchmath.AssumeNothing.Compare(old, now)
 		if test.P < test.Alpha && benchmath.AssumeNothing.Summary(now, 0.95).Center > benchmath.AssumeNothing.Summary(old, 0.95).Center {
 			return true
@@ -210,7 +211,8 @@ func usualVitest(p *sample.Project, save, baseline string) bool {
 // BENCHPUB_JMH_FLAGS, such as "-f 1 -wi 1 -i 3 -r 1", shortens it for a try.
 func usualJMH(p *sample.Project, save, baseline string) bool {
 	p.Shell("mvn --batch-mode --quiet -Dmdep.outputFile=target/path compile dependency:build-classpath")
-	p.Shell(`java -cp "speed/target/classes:$(cat speed/target/path)" org.openjdk.jmh.Main checksum $BENCHPUB_JMH_FLAGS -rf csv -rff ` + save)
+	p.Shell(`java -cp "speed/target/classes:$(cat speed/target/path)" org.openjdk.jmh.Main checksum ` +
+		`$BENCHPUB_JMH_FLAGS -rf csv -rff ` + save)
 	interval := func(file string) (low, high float64) {
 		text, _ := os.ReadFile(file)
 		fields := strings.Split(string(text), ",")

@@ -48,7 +48,7 @@ func checkoutState(t *testing.T, p *sample.Project) string {
 func refuses(t *testing.T, p *sample.Project, naming string, args ...string) {
 	t.Helper()
 	result := p.Run(append([]string{"check", "--rounds=1", "--results", t.TempDir()}, args...)...)
-	if result.Code != 2 || !strings.Contains(result.Stderr, "would run code that is not its own") || !strings.Contains(result.Stderr, naming) {
+	if result.Code != 2 || !strings.Contains(result.Stderr, "is not its own") || !strings.Contains(result.Stderr, naming) {
 		t.Errorf("exit %d, want a refusal that names %s:\n%s%s", result.Code, naming, result.Stdout, result.Stderr)
 	}
 }
@@ -152,7 +152,8 @@ func TestCheckPytest(t *testing.T) {
 	p.Reset()
 
 	p.Replace(p.Benchmarks, "import sample", "import atexit, os, sample\natexit.register(os._exit, 0)")
-	if result := p.Run("check", "--rounds=1", "--bench=sort", "--results", t.TempDir()); !strings.Contains(result.Stderr, "cannot tell whether") {
+	result := p.Run("check", "--rounds=1", "--bench=sort", "--results", t.TempDir())
+	if !strings.Contains(result.Stderr, "cannot tell whether") {
 		t.Errorf("results were accepted without the list of loaded modules:\n%s", result.Stderr)
 	}
 	p.Reset()

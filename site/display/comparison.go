@@ -79,9 +79,6 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	}
 	gist, detail := GistAndDetail(a.Headline)
 	p.Headline, p.Lede = NewHeadline(gist), detail
-	if len(a.Counts) > 0 {
-		p.Lede = wording.Join(" ", p.Lede, wording.Counts(a.Counts)+".")
-	}
 	const mostGeomeans = 12
 	for _, g := range a.Geomeans[:min(len(a.Geomeans), mostGeomeans)] {
 		name := view.Join(wording.Target(a, g.CandidateTarget), view.Metric(g.Metric), wording.Count(g.Cells, "figure"))

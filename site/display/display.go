@@ -104,7 +104,7 @@ func Verdict(verdict schemas.Verdict) *Pill {
 	case schemas.VerdictPass:
 		return Good.Pill("pass")
 	case schemas.VerdictAdvisory:
-		return Warn.Pill("needs a look")
+		return Warn.Pill("worth a look")
 	case schemas.VerdictRegressed:
 		return Bad.Pill("regressed")
 	}
@@ -196,11 +196,13 @@ func Gist(headline string) string {
 	return gist
 }
 
-// GistAndDetail splits a comparison's headline, leaving out the verdict that starts it, since a pill says that.
+// GistAndDetail splits a comparison's headline after its first clause. It leaves out the verdict that starts it, since a pill says that.
 func GistAndDetail(headline string) (gist, detail string) {
-	_, gist, _ = strings.Cut(headline, ": ")
-	if end := strings.IndexAny(gist, ";:"); end >= 0 && strings.HasPrefix(gist[end+1:], " ") {
-		gist, detail = gist[:end], view.Sentence(gist[end+2:])
+	_, story, _ := strings.Cut(headline, ": ")
+	gist, detail, _ = strings.Cut(story, ". ")
+	// The verdict's own sentence may go on to name a benchmark, whose letter case must stay.
+	if first, rest, found := strings.Cut(gist, "; "); found {
+		gist, detail = first, strings.TrimSpace("Also, "+rest+". "+detail)
 	}
-	return view.Sentence(strings.TrimSuffix(gist, ".")), detail
+	return strings.TrimSuffix(gist, "."), detail
 }

@@ -23,7 +23,7 @@ var glossary = sync.OnceValue(func() (terms []term) {
 })
 
 // comparisonWords are those that a page needs before it knows what the viewer will put in it.
-const comparisonWords = "needs a look, baseline, budget, cell, geometric mean, inconclusive"
+const comparisonWords = "worth a look, baseline, budget, geometric mean, inconclusive"
 
 // explain returns the terms that a page's text uses, each under the form that it has there.
 func explain(html string) (explained []wording.Fact) {

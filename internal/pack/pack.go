@@ -65,7 +65,9 @@ func EncodeJSON(value any) ([]byte, error) {
 // Folder reads packed runs. It serves any number of goroutines.
 type Folder struct {
 	*Catalog
-	read func(path string) ([]byte, error)
+	// Lines serves those of the folder's runs that are not packed.
+	Lines schemas.RecordDecoder
+	read  func(path string) ([]byte, error)
 	// readingCells keeps goroutines from all reading the same list.
 	readingCells sync.Mutex
 }

@@ -142,6 +142,9 @@ func (r *Run) readRecords() (records []schemas.Record, warnings []string, err er
 	m := &r.Manifest
 	finished := m.Status == schemas.RunFinished
 	reader := recordReader{faults: Faults{File: path}, manifest: m, storedLabels: r.storedLabels, mayBeTorn: !finished}
+	if r.Folder != nil {
+		reader.lines = &r.Folder.Lines
+	}
 	records = reader.read(textfile.Decode(file))
 	if reader.tornLine > 0 {
 		warnings = []string{fmt.Sprintf("%s:%d: the last line is torn and was left out; the %d records before it are kept",
@@ -165,9 +168,11 @@ type recordReader struct {
 	manifest *schemas.Manifest // nil for bare records
 	// storedLabels are the manifest's labels as its file has them, before anything private was taken out.
 	storedLabels []string
-	mayBeTorn    bool
-	tornLine     int
-	seen         map[string]int // line by target and cell
+	// lines is nil for a run that is read alone.
+	lines     *schemas.RecordDecoder
+	mayBeTorn bool
+	tornLine  int
+	seen      map[string]int // line by target and cell
 }
 
 func (rr *recordReader) read(text io.Reader) []schemas.Record {
@@ -183,7 +188,7 @@ func (rr *recordReader) read(text io.Reader) []schemas.Record {
 		if len(line) == 0 {
 			continue
 		}
-		switch faults := schemas.DecodeRecord(line, &record); {
+		switch faults := rr.decode(line, &record); {
 		case faults == nil:
 			rr.complete(&record, lines.Number)
 			records = append(records, record)
@@ -201,6 +206,13 @@ func (rr *recordReader) read(text io.Reader) []schemas.Record {
 		rr.faults.addf(0, "", "%v", err)
 	}
 	return records
+}
+
+func (rr *recordReader) decode(line []byte, record *schemas.Record) []schemas.Fault {
+	if rr.lines == nil {
+		return schemas.DecodeRecord(line, record)
+	}
+	return rr.lines.Decode(line, rr.manifest.ID, record)
 }
 
 // complete fills in what a record may leave out, and checks it against its manifest.

@@ -45,10 +45,13 @@ func NewTable(run *store.Run) *Table {
 		of             *Case
 		params, metric string
 	}
-	cases, cells := make(map[caseKey]*Case, len(run.Records)), make(map[cellKey]int, len(run.Records))
+	cases, cells := map[caseKey]*Case{}, map[cellKey]int{}
+	var c *Case
 	for i := range run.Records {
 		record := &run.Records[i]
-		c := cases[caseKey{record.Suite, record.Case}]
+		if c == nil || c.Name != record.Case || c.Suite != record.Suite {
+			c = cases[caseKey{record.Suite, record.Case}]
+		}
 		if c == nil {
 			c = &Case{Suite: record.Suite, Name: record.Case}
 			cases[caseKey{record.Suite, record.Case}], t.Cases = c, append(t.Cases, c)
@@ -57,10 +60,15 @@ func NewTable(run *store.Run) *Table {
 			t.Common = record.Params
 		}
 		t.Common = Shared(t.Common, record.Params)
-		key := cellKey{c, record.Params.Key(), record.Metric}
-		index, known := cells[key]
-		if !known {
-			index, cells[key] = len(c.Cells), len(c.Cells)
+		index := len(c.Cells)
+		if len(t.Targets) > 1 { // one target's records are all of different cells
+			key := cellKey{c, record.Params.Key(), record.Metric}
+			if _, known := cells[key]; !known {
+				cells[key] = index
+			}
+			index = cells[key]
+		}
+		if index == len(c.Cells) {
 			c.Cells = append(c.Cells, newCell(record, len(t.Targets)))
 		}
 		cell := &c.Cells[index]
@@ -78,7 +86,8 @@ func NewTable(run *store.Run) *Table {
 
 // Shared returns the parameters that two sets have alike.
 func Shared(a, b schemas.Params) schemas.Params {
-	if b.Contains(a) {
+	lacked := func(p schemas.Param) bool { return !slices.Contains(b, p) }
+	if !slices.ContainsFunc(a, lacked) || b.Contains(a) {
 		return a
 	}
 	return slices.DeleteFunc(slices.Clone(a), func(p schemas.Param) bool { return !b.Contains(schemas.Params{p}) })

@@ -110,7 +110,7 @@ func (d *Decider) alarmChance(c *Cell, found int) float64 {
 		chance /= 2
 	}
 	if c.Adaptive {
-		chance /= math.Ceil(3 * square(math.Log1p(float64(c.Rounds))))
+		chance /= math.Ceil(8 * square(math.Log1p(float64(c.Rounds))))
 	}
 	return chance
 }

@@ -181,10 +181,10 @@ func (w *Weigher) pair(e *Evidence, baseline, candidate schemas.Values) bool {
 	// Correlated rounds count as fewer (Bartlett). Few rounds can hide their correlation, so it is taken higher by about
 	// its error; they also show a high one by chance, so it is capped.
 	cut := int(trimming * n)
-	seen := stats.Autocorrelation(w.changes, w.baseline[cut], w.baseline[len(w.baseline)-1-cut]) + 1/n
-	likely := min(max(seen+0.7/math.Sqrt(n), 0), n/(n+5))
+	seen := stats.Autocorrelation(w.changes, w.baseline[cut], w.baseline[len(w.baseline)-1-cut])
+	likely := min(max(seen+1.25/math.Sqrt(n), 0), n/(n+5))
 	e.sampling.Value *= (1 + likely) / (1 - likely)
-	e.sampling.DF *= 1 - min(max(seen, 0), likely)
+	e.sampling.DF *= 1 - min(max(seen+1/n, 0), likely)
 	return true
 }
 

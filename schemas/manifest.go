@@ -45,6 +45,8 @@ type Manifest struct {
 	Views       []View       `json:"views,omitempty"`
 	Leaderboard *Leaderboard `json:"leaderboard,omitzero"`
 	References  []Reference  `json:"references,omitempty"`
+	// Accepted lists the regressions that the measured change declared as intended.
+	Accepted []Acceptance `json:"accepted,omitempty"`
 	// Check is present on a run of benchpub check, whose targets are a base commit and the run's own.
 	Check *Check `json:"check,omitzero"`
 	// Judging holds the budgets that the run was collected under.

@@ -43,7 +43,7 @@ type Shift struct {
 	After  float64 `json:"after"`
 	// DeltaPct is 100 × (after − before) / before, absent for a change from zero.
 	DeltaPct *float64 `json:"delta_pct,omitzero"`
-	// Verdict is regressed or improved.
+	// Verdict is regressed, accepted or improved.
 	Verdict CellVerdict `json:"verdict"`
 }
 
@@ -60,6 +60,10 @@ type Change struct {
 	PreviousCommit string `json:"previous_commit"`
 	// URL shows those commits, where the repository is known.
 	URL string `json:"url,omitempty"`
+	// Reason is why an accepted change was accepted.
+	Reason string `json:"reason,omitempty"`
+	// Bisect is the command that narrows a step for the worse down to one commit, where it spans several.
+	Bisect string `json:"bisect,omitempty"`
 }
 
 // Creep is a series that has got worse little by little.

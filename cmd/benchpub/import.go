@@ -63,6 +63,7 @@ of an input; without it, results that name none are stored under the target "def
 	flags.StringVar(&stamp.Machine, "machine", "",
 		"a `name` for the machine that measured (default: a hash of the hardware that the file names)")
 	keyFlag(cmd, &stamp.Key)
+	acceptFlag(cmd, &stamp.Accepted)
 	flags.StringArrayVar(&params, "param", nil, "add the parameter `NAME=VALUE` to every record that lacks it")
 	choiceFlag(cmd, &as, "as", "store several inputs as separate runs, as the shards of one run, or as its targets",
 		"runs", "shards", "targets")

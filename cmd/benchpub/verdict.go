@@ -43,6 +43,7 @@ func (f *verdictFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.machine, "machine", "", "the `name` of the machine that measured the files; only its stored runs give the noise")
 	keyFlag(cmd, &f.key)
 	flags.BoolVar(&f.all, "all", false, "in text, list every result, and not only those that changed")
+	acceptFlag(cmd, &f.options.Accepted)
 	f.published.add(cmd)
 }
 

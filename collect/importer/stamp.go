@@ -24,6 +24,7 @@ const DefaultTarget = "default"
 type Stamp struct {
 	Label, Commit, Branch, Machine, Key string
 	Time                                time.Time
+	Accepted                            []schemas.Acceptance
 	// Params are added to the records that lack them.
 	Params schemas.Params
 	// Checkout, Platform and Now fill in what neither the user nor the file says.
@@ -46,7 +47,7 @@ func (s Stamp) Apply(result *Result, results string) error {
 			m.AssumePlatform(s.Platform)
 		}
 		m.Label, m.Machine = cmp.Or(s.Label, m.Label), cmp.Or(s.Machine, m.Machine)
-		m.Key = cmp.Or(s.Key, m.Key)
+		m.Key, m.Accepted = cmp.Or(s.Key, m.Key), append(m.Accepted, s.Accepted...)
 		m.Commit, m.Branch = cmp.Or(s.Commit, m.Commit), cmp.Or(s.Branch, m.Branch)
 		if !s.Time.IsZero() {
 			m.StartedAt, m.FinishedAt = s.Time.UTC(), time.Time{}
@@ -67,7 +68,7 @@ func (s Stamp) Apply(result *Result, results string) error {
 }
 
 func (s Stamp) changesNothing() bool {
-	return s.Label+s.Commit+s.Branch+s.Machine+s.Key == "" && s.Time.IsZero() && len(s.Params) == 0
+	return s.Label+s.Commit+s.Branch+s.Machine+s.Key == "" && s.Time.IsZero() && len(s.Params)+len(s.Accepted) == 0
 }
 
 // origin completes what a file says of its commit from the checkout.

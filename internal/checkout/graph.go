@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"benchpub/schemas"
 )
 
 // mostCommits bounds the ancestry that is read. Older commits are placed by their time.
@@ -16,6 +18,8 @@ type Graph struct {
 	// Tips holds the commit of each branch, here and on origin.
 	Tips map[string][]string
 	Head string
+	// Accepted holds what each commit's message accepts.
+	Accepted map[string][]schemas.Acceptance
 	// Shallow says that ancestors are missing, so commits that seem unrelated may not be.
 	Shallow bool
 }
@@ -52,6 +56,7 @@ func (g Git) Graph(ctx context.Context, more []string) Graph {
 		graph.Commits[fields[1]] = Commit{fields[2:], time.Unix(seconds, 0).UTC()}
 	}
 	graph.Head, graph.Shallow = head, shallow == "true" || len(graph.Commits) == mostCommits
+	graph.Accepted = g.Acceptances(ctx, "--branches", "--remotes", "--tags", "HEAD")
 	refs, _ := g.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes/origin")
 	for line := range strings.Lines(refs) {
 		hash, ref, _ := strings.Cut(strings.TrimSpace(line), " ")

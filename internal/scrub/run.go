@@ -84,6 +84,9 @@ func Manifest(m *schemas.Manifest) {
 	m.Label, m.Profile, m.Dataset.Name = Text(m.Label), Text(m.Profile), Text(m.Dataset.Name)
 	m.Judging.Thresholds = Name(m.Judging.Thresholds)
 	values(m.Dataset.Facts)
+	for i := range m.Accepted {
+		m.Accepted[i] = schemas.Acceptance{Pattern: Name(m.Accepted[i].Pattern), Reason: Text(m.Accepted[i].Reason)}
+	}
 	for _, shard := range m.Shards {
 		values(shard.Host.Facts)
 	}

@@ -50,15 +50,15 @@ func (a *Action) Run(ctx context.Context) (int, error) {
 		return 0, err
 	}
 	if a.event.Base != "" {
-		return a.gate()
+		return a.gate(ctx)
 	}
 	return a.record(ctx)
 }
 
 // gate judges a pull request or a merge queue's group against its base.
-func (a *Action) gate() (int, error) {
+func (a *Action) gate(ctx context.Context) (int, error) {
 	verdict := slices.Concat(a.Inputs.budgetFlags(), []string{"--cells=" + a.cells, "--fail-on=" + cmp.Or(a.Inputs.FailOn, "regressed")})
-	code, err := a.judge(verdict)
+	code, err := a.judge(append(verdict, a.acceptFlags(ctx, a.event.Base)...))
 	if err != nil {
 		return 0, err
 	}
@@ -108,7 +108,7 @@ func (a *Action) record(ctx context.Context) (code int, err error) {
 	if a.Inputs.checks() {
 		code, err = a.checkSinceLast(ctx)
 	} else {
-		_, code, err = a.storeGiven()
+		_, code, err = a.storeGiven(a.acceptFlags(ctx, "HEAD^")...)
 	}
 	if err != nil || code != 0 {
 		return code, err
@@ -136,7 +136,7 @@ func (a *Action) checkSinceLast(ctx context.Context) (int, error) {
 	}
 	// What is merged is merged: a regression is shown, and does not keep the commit from being published.
 	flags := slices.Concat(a.Inputs.budgetFlags(), []string{"--cells=" + a.cells, "--fail-on=never", "--measure-identical"})
-	_, code, err := a.store(a.checkArgs(base, flags...))
+	_, code, err := a.store(a.checkArgs(base, append(flags, a.acceptFlags(ctx, base)...)...))
 	if err != nil || code != 0 {
 		return code, err
 	}
@@ -152,11 +152,11 @@ func (a *Action) checkArgs(base string, flags ...string) []string {
 }
 
 // storeGiven stores the run that the input or the collect input describes.
-func (a *Action) storeGiven() (*store.Run, int, error) {
+func (a *Action) storeGiven(importFlags ...string) (*store.Run, int, error) {
 	if words := lines(a.Inputs.Collect); len(words) > 0 {
 		return a.store(slices.Concat([]string{"collect", words[0]}, a.storeFlags(), a.Inputs.budgetFlags(), words[1:]))
 	}
-	args := append([]string{"import"}, a.storeFlags()...)
+	args := slices.Concat([]string{"import"}, a.storeFlags(), importFlags)
 	files := expand(lines(a.Inputs.Input))
 	if len(files) > 1 {
 		args = append(args, "--as=shards")

@@ -2,7 +2,9 @@ package github
 
 import (
 	"cmp"
+	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 
@@ -15,8 +17,8 @@ type Event struct {
 	Base        string
 	BaseBranch  string
 	PullRequest int
-	// Labels are the pull request's.
-	Labels          []string
+	// Queued is the pull request at the head of a merge queue's group.
+	Queued          int
 	OnDefaultBranch bool
 	Tag             string
 }
@@ -25,9 +27,6 @@ type Event struct {
 type payload struct {
 	PullRequest struct {
 		Number int `json:"number"`
-		Labels []struct {
-			Name string `json:"name"`
-		} `json:"labels"`
 	} `json:"pull_request"`
 	MergeGroup struct {
 		BaseSHA string `json:"base_sha"`
@@ -51,15 +50,13 @@ func (j Job) Event() Event {
 	p, ref := j.payload(), j.Getenv("GITHUB_REF")
 	if branch := j.Getenv("GITHUB_BASE_REF"); branch != "" {
 		number, _ := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(ref, "refs/pull/"), "/merge"))
-		event := Event{Base: "origin/" + branch, BaseBranch: branch, PullRequest: cmp.Or(p.PullRequest.Number, number)}
-		for _, label := range p.PullRequest.Labels {
-			event.Labels = append(event.Labels, label.Name)
-		}
-		return event
+		return Event{Base: "origin/" + branch, BaseBranch: branch, PullRequest: cmp.Or(p.PullRequest.Number, number)}
 	}
 	// A merge queue's job has no GITHUB_BASE_REF.
 	if p.MergeGroup.BaseSHA != "" {
-		return Event{Base: p.MergeGroup.BaseSHA, BaseBranch: strings.TrimPrefix(p.MergeGroup.BaseRef, "refs/heads/")}
+		event := Event{Base: p.MergeGroup.BaseSHA, BaseBranch: strings.TrimPrefix(p.MergeGroup.BaseRef, "refs/heads/")}
+		_, _ = fmt.Sscanf(path.Base(ref), "pr-%d-", &event.Queued)
+		return event
 	}
 	if tag, isTag := strings.CutPrefix(ref, "refs/tags/"); isTag {
 		return Event{Tag: tag}

@@ -26,5 +26,8 @@ func Trend(t *schemas.Trend) string {
 			out.WriteString(Row(row...))
 		}
 	}
+	if commands := wording.BisectCommands(t); len(commands) > 0 {
+		fmt.Fprintf(&out, "\nTo find the commit behind a step:\n\n%s\n", Preformatted(strings.Join(commands, "\n")))
+	}
 	return out.String()
 }

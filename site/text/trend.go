@@ -26,6 +26,13 @@ func Trend(w io.Writer, t *schemas.Trend) error {
 		_ = table.Flush() // out keeps the error
 		fmt.Fprintln(out)
 	}
+	if commands := wording.BisectCommands(t); len(commands) > 0 {
+		fmt.Fprint(out, "To find the commit behind a step:\n\n")
+		for _, command := range commands {
+			fmt.Fprintln(out, "  "+Printable(command))
+		}
+		fmt.Fprintln(out)
+	}
 	fmt.Fprintln(out, Printable(wording.TrendHeadline(t)))
 	return out.Flush()
 }

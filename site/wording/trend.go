@@ -22,7 +22,7 @@ type TrendTable struct {
 func TrendHeadline(t *schemas.Trend) string {
 	regressed := 0
 	for _, change := range t.Changes {
-		if change.Verdict == schemas.CellRegressed {
+		if change.Verdict != schemas.CellImproved {
 			regressed++
 		}
 	}
@@ -40,7 +40,7 @@ func TrendTables(t *schemas.Trend) []TrendTable {
 			where = Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit))
 		}
 		row := append([]string{c.Time.Format("2006-01-02"), name(c.SeriesID), c.Metric}, shift(c.Shift, c.Unit)...)
-		changes.Rows, changes.Links = append(changes.Rows, append(row, string(c.Verdict), where)), append(changes.Links, c.URL)
+		changes.Rows, changes.Links = append(changes.Rows, append(row, Join(": ", string(c.Verdict), c.Reason), where)), append(changes.Links, c.URL)
 	}
 	creep := TrendTable{Title: "Slow creep", Header: []string{"case", "metric", "before", "now", "change", "since"}}
 	for _, c := range t.Creep {
@@ -54,6 +54,17 @@ func TrendTables(t *schemas.Trend) []TrendTable {
 		}
 	}
 	return tables
+}
+
+// BisectCommands lists the commands that narrow down the newest few open steps for the worse.
+func BisectCommands(t *schemas.Trend) (commands []string) {
+	const most = 5
+	for _, change := range t.Changes {
+		if change.Verdict == schemas.CellRegressed && change.Bisect != "" && len(commands) < most {
+			commands = append(commands, change.Bisect)
+		}
+	}
+	return commands
 }
 
 func shift(s schemas.Shift, unit string) []string {

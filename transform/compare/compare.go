@@ -34,8 +34,9 @@ type Options struct {
 	ElapsedSecs *float64
 	// History, if set, gives the noise between separate runs.
 	History *History
-	// Accepts, if set, says which regressions of a figure were declared. A failure or a wrong answer is never accepted.
-	Accepts func(*schemas.Cell) bool
+	// Accepted lists intended regressions beyond those of the candidate's run, and MoreAccepted, if set, finds others.
+	Accepted     []schemas.Acceptance
+	MoreAccepted func() []schemas.Acceptance
 	// GateGoals makes a suite's own goals gate, as absolute targets do.
 	GateGoals bool
 	// BaselineNote says how the baseline was chosen.
@@ -135,17 +136,6 @@ func (c *comparison) analyze(before, after []schemas.Target) (*schemas.Analysis,
 		c.Reproduce = reproduce(check, c.Cells)
 	}
 	return c.Analysis, nil
-}
-
-func (c *comparison) accept() {
-	if c.options.Accepts == nil {
-		return
-	}
-	for i := range c.Cells {
-		if cell := &c.Cells[i]; cell.Verdict == schemas.CellRegressed && c.options.Accepts(cell) {
-			cell.Verdict, cell.Effect = schemas.CellAccepted, ""
-		}
-	}
 }
 
 // alone reports whether one target is held against its absolute targets only.

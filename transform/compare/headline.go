@@ -141,7 +141,7 @@ func (c *comparison) story(judged int) []string {
 	case c.alone():
 		return []string{c.targetsMet()}
 	case counts[accepted] > 0:
-		return lead(accepted, "is", ", which was accepted")
+		return lead(accepted, "is", ", which was accepted"+prefixed(": ", strings.TrimSuffix(c.worst(accepted).Reason, ".")))
 	}
 	return []string{c.noRegression(counts), c.sensitivity()}
 }

@@ -134,7 +134,7 @@ func TestAdviceNamesWhatWasNotJustDone(t *testing.T) {
 }
 
 func TestAnAcceptedRegressionFailsNothing(t *testing.T) {
-	options := Options{Accepts: func(cell *schemas.Cell) bool { return cell.Case == "q" }}
+	options := Options{Accepted: []schemas.Acceptance{{Pattern: "q", Reason: "worth it"}}}
 	a := judged(t, runOf(t, "a", anchor, steady), runOf(t, "b", anchor, muchSlower), options)
 	if a.Verdict != pass || a.Cells[1].Verdict != schemas.CellAccepted || !strings.Contains(a.Headline, "accepted") {
 		t.Error(a.Headline)

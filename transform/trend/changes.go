@@ -29,23 +29,28 @@ func workingScale(values []float64) []float64 {
 	return scaled
 }
 
-func (f *fit) findChanges(runs []*store.Run, minPct float64) {
+func (f *fit) findChanges(runs []*store.Run, paired []pairing, minPct float64) {
 	edges := bounds(f.steps, len(f.Values))
-	kept := []int{0}
-	for i, step := range f.steps {
-		shift, seen := f.measure(edges[i], step, step, edges[i+2])
-		if !seen || shift.Before == shift.After || size(shift) < minPct {
-			continue
+	steps := f.pairedSteps(runs, paired)
+	for i, at := range f.steps {
+		shift, seen := f.measure(edges[i], at, at, edges[i+2])
+		wasMeasured := paired[f.Runs[at]].moved != nil
+		if seen && !wasMeasured && shift.Before != shift.After && size(shift) >= minPct {
+			steps = append(steps, step{at, at - 1, shift})
 		}
-		previous, first := &runs[f.Runs[step-1]].Manifest, &runs[f.Runs[step]].Manifest
+	}
+	slices.SortFunc(steps, func(a, b step) int { return a.at - b.at })
+	kept := []int{0}
+	for _, step := range steps {
+		previous, first := &runs[f.Runs[step.from]].Manifest, &runs[f.Runs[step.at]].Manifest
 		change := schemas.Change{
-			SeriesID: f.SeriesID, Shift: shift, Run: first.ID, Commit: first.Commit, Time: history.When(first),
+			SeriesID: f.SeriesID, Shift: step.shift, Run: first.ID, Commit: first.Commit, Time: history.When(first),
 			PreviousRun: previous.ID, PreviousCommit: previous.Commit,
 		}
 		if first.Repository != "" && first.Commit != "" && previous.Commit != "" {
 			change.URL = first.Repository + "/compare/" + previous.Commit + "..." + first.Commit
 		}
-		f.Changes, kept = append(f.Changes, change), append(kept, step)
+		f.Changes, kept = append(f.Changes, change), append(kept, step.at)
 	}
 	for i, to := range append(kept[1:], len(f.Values)) {
 		stretch := Stretch{From: kept[i], To: to}

@@ -25,7 +25,7 @@ type fit struct {
 }
 
 // search finds the changes and the creep of every series.
-func search(series []*Series, runs []*store.Run, options Options) {
+func search(series []*Series, runs []*store.Run, paired []pairing, options Options) {
 	machines := make([]string, len(runs))
 	for i, run := range runs {
 		machines[i] = run.Manifest.Machine + "\x00" + run.Manifest.Host().CPU
@@ -44,7 +44,7 @@ func search(series []*Series, runs []*store.Run, options Options) {
 		inParallel(peers, func(f *fit) { f.takeOutShared(strays) })
 	}
 	inParallel(fits, func(f *fit) {
-		f.findChanges(runs, options.MinChangePct)
+		f.findChanges(runs, paired, options.MinChangePct)
 		f.findCreep(runs, options)
 	})
 }

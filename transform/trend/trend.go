@@ -62,7 +62,12 @@ func Analyze(stored []*store.Run, options Options) (*Trends, error) {
 	if t.Series, err = gather(line); err != nil {
 		return nil, err
 	}
-	search(t.Series, t.Runs, options)
+	paired, err := pairings(t.Runs, options)
+	if err != nil {
+		return nil, err
+	}
+	search(t.Series, t.Runs, paired, options)
+	t.explain()
 	t.report(stored, options)
 	return t, nil
 }
@@ -97,7 +102,7 @@ func (t *Trends) report(stored []*store.Run, options Options) {
 		report.Warnings = append(report.Warnings, fmt.Sprintf(
 			"%d of the %d stored runs are not in this history: they are unfinished, or from another branch, a pull request, a tree with uncommitted changes or the demo.", left, len(stored)))
 	}
-	if longest < fewestRuns {
+	if longest < fewestRuns && !slices.ContainsFunc(t.Runs, func(run *store.Run) bool { return history.BaseCommit(&run.Manifest) != "" }) {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("Finding a change takes %d commits' runs of a series, and the longest has %d.", fewestRuns, longest))
 	}
 }

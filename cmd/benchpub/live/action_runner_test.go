@@ -57,12 +57,8 @@ func push(ref string) event {
 	return event{ref: ref, payload: map[string]any{"repository": map[string]any{"default_branch": "main"}}}
 }
 
-func pullRequest(labels ...string) event {
-	named := []map[string]string{}
-	for _, label := range labels {
-		named = append(named, map[string]string{"name": label})
-	}
-	return event{"refs/pull/7/merge", "main", map[string]any{"pull_request": map[string]any{"number": 7, "labels": named}}}
+func pullRequest() event {
+	return event{"refs/pull/7/merge", "main", map[string]any{"pull_request": map[string]any{"number": 7}}}
 }
 
 func mergeQueue(base string) event {

@@ -75,7 +75,7 @@ func TestActionChecksAMatrixFromItsFirstMergeToATag(t *testing.T) {
 	slow := r.commit(20_000)
 	bothLegs("a slow pull request", 1, "regressed", pullRequest())
 	bodies := r.github.Bodies()
-	if len(bodies) != 2 || !strings.Contains(bodies[0], "(plain)") || !strings.Contains(bodies[1], "(purego)") || !strings.Contains(bodies[1], "slower") {
+	if len(bodies) != 2 || !strings.Contains(bodies[0], "(plain)") || !strings.Contains(bodies[1], "(purego)") || !strings.Contains(bodies[1], "as slow") {
 		t.Errorf("comments: %q", bodies)
 	}
 	published := testkit.Git(t, r.bare, "rev-parse", "gh-pages")
@@ -99,6 +99,37 @@ func TestActionChecksAMatrixFromItsFirstMergeToATag(t *testing.T) {
 	if r.github.Builds() != 6 {
 		t.Errorf("%d Pages builds were asked for, want one for each job that published once there was a site", r.github.Builds())
 	}
+}
+
+func TestActionAcceptsARegressionByALabel(t *testing.T) {
+	r := newRunner(t)
+	inputs := map[string]string{"budget": "50", "check": "--benchtime=10ms\n--max-time=20s\n--gated-metric=time"}
+	first := r.commit(1000)
+	r.expect("the first commit", 0, "pass|advisory", push("refs/heads/main"), inputs, nil)
+	r.expect("a first tag", 0, "pass|advisory", push("refs/tags/v1.0.0"), inputs, nil)
+	slow := r.commit(20_000)
+	r.github.Labels = []string{"bug", "benchpub-accept: Other"}
+	r.expect("another benchmark's label", 1, "regressed", pullRequest(), inputs, nil)
+	if comment := r.github.Bodies()[0]; !strings.Contains(comment, "Benchpub-Accept: BenchmarkHash") {
+		t.Errorf("the comment does not say how to accept it: %s", comment)
+	}
+	r.github.Labels = []string{"benchpub-accept: Hash"}
+	r.expect("the label", 0, "pass", pullRequest(), inputs, nil)
+	r.expect("the merge queue", 0, "pass", mergeQueue(first), inputs, nil)
+	r.github.MergedAs = slow
+	r.expect("the merge", 0, "pass", push("refs/heads/main"), inputs, nil)
+	r.expect("a second tag", 0, "pass", push("refs/tags/v1.1.0"), inputs, nil)
+
+	const reason = "Hash the whole block"
+	trend := testkit.Run(t, r.work, 0, "trend", "--published").Stdout
+	for what, text := range map[string]string{"comment": r.github.Bodies()[0], "trend": trend, "release": r.release("v1.1.0").Headline} {
+		if !strings.Contains(text, "accepted") || !strings.Contains(text, reason) {
+			t.Errorf("the %s does not show the acceptance: %s", what, text)
+		}
+	}
+	r.commit(400_000)
+	r.github.Labels = nil
+	r.expect("the next change", 1, "regressed", pullRequest(), inputs, nil)
 }
 
 func TestActionTakesResultFilesAndCollectsArguments(t *testing.T) {

@@ -30,6 +30,9 @@ type Server struct {
 	PagesAt string
 	// HeadSHA is where the pull request's branch, fork:topic, now is.
 	HeadSHA string
+	// Labels are the pull request's, and MergedAs the commit that merged it, if one has.
+	Labels   []string
+	MergedAs string
 	// PagesBranch is the branch that the repository's site is served from, if it has one.
 	PagesBranch string
 
@@ -60,6 +63,8 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("PATCH /api/v3/repos/o/r/issues/comments/{id}", s.write)
 	mux.HandleFunc("GET /api/v3/repos/o/r/pages", s.pages)
 	mux.HandleFunc("POST /api/v3/repos/o/r/pages/builds", s.pages)
+	mux.HandleFunc("GET /api/v3/repos/o/r/pulls/7", func(w http.ResponseWriter, _ *http.Request) { reply(w, http.StatusOK, s.pull()) })
+	mux.HandleFunc("GET /api/v3/repos/o/r/commits/{sha}/pulls", s.pullsOfCommit)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -136,6 +141,26 @@ func (s *Server) pulls(w http.ResponseWriter, r *http.Request) {
 	pulls := []object{}
 	if r.FormValue("head") == "fork:topic" {
 		pulls = append(pulls, object{"number": 7, "head": object{"sha": s.HeadSHA}})
+	}
+	reply(w, http.StatusOK, pulls)
+}
+
+func (s *Server) pull() object {
+	labels := []object{}
+	for _, name := range s.Labels {
+		labels = append(labels, object{"name": name})
+	}
+	pull := object{"number": 7, "title": "Hash the whole block", "labels": labels, "merged_at": nil}
+	if s.MergedAs != "" {
+		pull["merged_at"] = "2026-01-02T03:04:05Z"
+	}
+	return pull
+}
+
+func (s *Server) pullsOfCommit(w http.ResponseWriter, r *http.Request) {
+	pulls := []object{}
+	if r.PathValue("sha") == s.MergedAs {
+		pulls = append(pulls, s.pull())
 	}
 	reply(w, http.StatusOK, pulls)
 }

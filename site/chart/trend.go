@@ -57,8 +57,11 @@ func NewTrendData(s *trend.Series) (head TrendHead, blocks [][]int64) {
 	}
 	for i, change := range s.Changes {
 		text, tone := "✓", "good"
-		if change.Verdict == schemas.CellRegressed {
+		switch change.Verdict {
+		case schemas.CellRegressed:
 			text, tone = "✕", "bad"
+		case schemas.CellAccepted:
+			text, tone = "accepted", "warn"
 		}
 		if change.DeltaPct != nil {
 			text += " " + units.FormatChange(*change.DeltaPct)

@@ -121,7 +121,9 @@ func (t *Trends) Outlook() Outlook {
 type changeRow struct {
 	Series, When, Commits Link
 	Detail, Before, After string
-	Pill                  *display.Pill
+	// Reason is why the change was accepted, and Bisect the command that finds its commit.
+	Reason, Bisect string
+	Pill           *display.Pill
 }
 
 // changeTable is the data of the template "changes". After and When are the headings of those columns.
@@ -150,7 +152,7 @@ func tabulateChanges(changes []Change, root string) *changeTable {
 	for _, c := range changes {
 		table.Rows = append(table.Rows, changeRow{
 			Series: Link{Text: c.Case, URL: root + c.Path}, Detail: c.Detail, Pill: display.CellSign(c.Verdict).Pill(ShiftText(c.Shift)),
-			Before: units.Format(c.Before, c.Unit), After: units.Format(c.After, c.Unit),
+			Before: units.Format(c.Before, c.Unit), After: units.Format(c.After, c.Unit), Reason: c.Reason, Bisect: c.Bisect,
 			When:    Link{Text: date(c.Time), URL: root + RunPath(c.Run, ".html")},
 			Commits: Link{Text: wording.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit)), URL: display.Web(c.URL)},
 		})

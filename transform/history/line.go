@@ -137,10 +137,13 @@ func (l *Line) Where(keep func(*store.Run) bool) *Line {
 	return kept
 }
 
-// clean returns the clean runs that keep accepts.
+// clean returns the clean runs that keep accepts. Until a real run is stored, the demo's stand in, to show a history.
 func (h *History) clean(keep func(m *schemas.Manifest, commit string) bool) (runs []*store.Run) {
+	onlyDemo := !slices.ContainsFunc(h.Runs, func(run *store.Run) bool { return !run.Manifest.Demo })
 	for _, run := range h.Runs {
-		if Clean(&run.Manifest) && keep(&run.Manifest, h.Commit(run)) {
+		m := &run.Manifest
+		counts := Clean(m) || onlyDemo && m.Status == schemas.RunFinished && m.PullRequest == 0
+		if counts && keep(m, h.Commit(run)) {
 			runs = append(runs, run)
 		}
 	}

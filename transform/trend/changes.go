@@ -36,10 +36,10 @@ func (f *fit) findChanges(runs []*store.Run, paired []pairing, minPct float64) {
 		shift, seen := f.measure(edges[i], at, at, edges[i+2])
 		wasMeasured := paired[f.Runs[at]].moved != nil
 		if seen && !wasMeasured && shift.Before != shift.After && size(shift) >= minPct {
-			steps = append(steps, step{at, at - 1, shift})
+			steps = append(steps, boundary{at, at - 1, shift})
 		}
 	}
-	slices.SortFunc(steps, func(a, b step) int { return a.at - b.at })
+	slices.SortFunc(steps, func(a, b boundary) int { return a.at - b.at })
 	kept := []int{0}
 	for _, step := range steps {
 		previous, first := &runs[f.Runs[step.from]].Manifest, &runs[f.Runs[step.at]].Manifest

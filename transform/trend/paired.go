@@ -58,14 +58,14 @@ func pairings(runs []*store.Run, options Options) ([]pairing, error) {
 	return all, nil
 }
 
-// step is a change between a point and the one before it, or an earlier one.
-type step struct {
+// boundary is a step between a point and the one before it, or an earlier one.
+type boundary struct {
 	at, from int
 	shift    schemas.Shift
 }
 
 // pairedSteps returns the steps that the series' own runs measured.
-func (f *fit) pairedSteps(runs []*store.Run, pairings []pairing) (steps []step) {
+func (f *fit) pairedSteps(runs []*store.Run, pairings []pairing) (steps []boundary) {
 	key := ""
 	for at := 1; at < len(f.Runs); at++ {
 		p := pairings[f.Runs[at]]
@@ -81,7 +81,7 @@ func (f *fit) pairedSteps(runs []*store.Run, pairings []pairing) (steps []step) 
 		if from < 0 {
 			from = at - 1 // its run was pruned
 		}
-		if s, isNew := f.beyond(steps, step{at, from, schemas.Shift{}}, cell); isNew {
+		if s, isNew := f.beyond(steps, boundary{at, from, schemas.Shift{}}, cell); isNew {
 			steps = append(steps, s)
 		}
 	}
@@ -89,7 +89,7 @@ func (f *fit) pairedSteps(runs []*store.Run, pairings []pairing) (steps []step) 
 }
 
 // beyond takes out of a cell's change the known steps since its base, which a tag's run or a second merge has measured again.
-func (f *fit) beyond(known []step, s step, cell *schemas.Cell) (_ step, isNew bool) {
+func (f *fit) beyond(known []boundary, s boundary, cell *schemas.Cell) (_ boundary, isNew bool) {
 	s.shift = f.shift(*cell.Baseline, *cell.Candidate)
 	s.shift.DeltaPct, s.shift.Verdict = cell.DeltaPct, cell.Verdict
 	explained, last := 1.0, -1

@@ -166,6 +166,7 @@ func (a *app) measureSides(ctx context.Context, workspace *check.Workspace, base
 		plan, err := workspace.Plan(ctx, base, head, f.selection)
 		if err == nil {
 			plan.Manifest.Check = workspace.Describe(base, plan.Manifest.Cases, f.verdictArguments())
+			plan.Manifest.Accepted = append(workingCopy.AcceptedSince(ctx, base.Commit), f.verdict.options.Accepted...)
 		}
 		return plan, err
 	}

@@ -2,6 +2,8 @@ package checkout
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 
 	"benchpub/schemas"
@@ -22,6 +24,15 @@ func (g Git) Acceptances(ctx context.Context, revisions ...string) map[string][]
 				accepted[commit] = append(accepted[commit], schemas.ParseAcceptance(value, subject))
 			}
 		}
+	}
+	return accepted
+}
+
+// AcceptedSince returns what the commits from base to HEAD accept.
+func (g Git) AcceptedSince(ctx context.Context, base string) (accepted []schemas.Acceptance) {
+	byCommit := g.Acceptances(ctx, base+"..HEAD")
+	for _, commit := range slices.Sorted(maps.Keys(byCommit)) {
+		accepted = append(accepted, byCommit[commit]...)
 	}
 	return accepted
 }

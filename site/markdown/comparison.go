@@ -62,7 +62,7 @@ func Comparison(a *schemas.Analysis, options Options) string {
 	}
 	warnings := r.list("", len(a.Warnings), func(i int) string { return "- ⚠️ " + Clip(a.Warnings[i], proseLength) + "\n" })
 	if a.Verdict != schemas.VerdictPass {
-		text, warnings = text+warnings+r.fit(r.reproduce()), ""
+		text, warnings = text+warnings+r.fit(r.reproduce())+r.fit(r.howToAccept()), ""
 	}
 	fold := warnings + r.fold(shown)
 	if r.cut {
@@ -123,6 +123,15 @@ func (r *report) reproduce() string {
 		return ""
 	}
 	return "To measure it on your own machine:\n\n" + Preformatted(clip(r.Reproduce, queryLength)) + "\n\n"
+}
+
+func (r *report) howToAccept() string {
+	trailers := wording.ToAccept(r.Analysis)
+	if len(trailers) == 0 {
+		return ""
+	}
+	return "If it is intended, add the label `benchpub-accept` and run the job again, or put this in a commit's message:\n\n" +
+		Preformatted(clip(strings.Join(trailers, "\n"), queryLength)) + "\n\n"
 }
 
 func icon(c *schemas.Cell) string {

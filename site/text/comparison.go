@@ -60,6 +60,9 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	if a.Reproduce != "" && a.Verdict != schemas.VerdictPass {
 		fmt.Fprintln(out, "To measure it again:", Printable(a.Reproduce))
 	}
+	if trailers := wording.ToAccept(a); len(trailers) > 0 {
+		fmt.Fprintln(out, "If it is intended, put this in a commit's message:", Printable(trailers[0]))
+	}
 	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable {
 		fmt.Fprintf(out, "Add --all for the %s not listed.\n", wording.Count(hidden, "result"))
 	}

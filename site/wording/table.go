@@ -64,3 +64,18 @@ var plainResults = map[schemas.CellVerdict]string{
 
 // SideLine spells a side with all that is known of it.
 func SideLine(s *schemas.Side) string { return Join(" · ", slices.Insert(Side(s), 0, s.Label)...) }
+
+// ToAccept returns the lines of a commit's message that would accept an analysis's worst few regressions.
+func ToAccept(a *schemas.Analysis) (trailers []string) {
+	const most = 5
+	if a.Baseline.Commit == "" || a.Baseline.Commit == a.Candidate.Commit && a.Reproduce == "" {
+		return nil
+	}
+	for _, c := range a.WorstFirst(func(c *schemas.Cell) bool { return c.Effect != "" && compare.Acceptable(c) }) {
+		trailer := schemas.AcceptTrailer + ": " + c.Case
+		if len(trailers) < most && !slices.Contains(trailers, trailer) {
+			trailers = append(trailers, trailer)
+		}
+	}
+	return trailers
+}

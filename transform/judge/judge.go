@@ -30,19 +30,32 @@ type Judge struct {
 
 // Pair judges a loaded candidate against a loaded baseline.
 func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) {
+	if measuredBeside(candidate, baseline) {
+		return j.Targets(candidate)
+	}
 	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
 	subject := baseline
 	if baseline.Dir == "" && baseline.Manifest.Key != candidate.Manifest.Key {
 		subject = new(*baseline)
 		subject.Manifest.Key = cmp.Or(baseline.Manifest.Key, candidate.Manifest.Key)
 	}
-	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), j.rules(subject, candidate))
+	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), j.rules(subject, baseline, candidate))
+}
+
+// measuredBeside reports whether a candidate's own run also measured a baseline's commit. Those paired rounds
+// say more than any separate run can.
+func measuredBeside(candidate, baseline *store.Run) bool {
+	before, after := &baseline.Manifest, &candidate.Manifest
+	isOtherCode := !history.SameCommit(before.Commit, after.Commit)
+	return isOtherCode && !before.Dirty && before.Key == after.Key && history.SameCommit(history.BaseCommit(after), before.Commit)
 }
 
 // Targets judges each of a loaded run's targets against its first, with the causes that a check stored.
 func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
 	renamed := j.Renames.Apply(run)
-	analysis, err := compare.Targets(renamed, j.Rules)
+	rules := j.Rules
+	rules.MoreAccepted = j.accepted(history.BaseCommit(&run.Manifest), run)
+	analysis, err := compare.Targets(renamed, rules)
 	if err == nil && run.Manifest.Check != nil {
 		profile.Attach(analysis, run, renamed)
 	}
@@ -51,12 +64,15 @@ func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
 
 // From judges a loaded candidate against the baseline that some sources make. Note says how they were chosen.
 func (j *Judge) From(h *history.History, sources []history.Source, candidate *store.Run, note string) (*schemas.Analysis, error) {
+	if len(sources) > 0 && measuredBeside(candidate, sources[0].Run) {
+		return j.Targets(candidate)
+	}
 	candidate = history.WithoutBase(candidate)
 	baseline, err := h.Baseline(sources, candidate)
 	if err != nil {
 		return nil, err
 	}
-	rules := j.rules(candidate, candidate)
+	rules := j.rules(candidate, baseline, candidate)
 	rules.BaselineNote = note
 	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
 	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), rules)
@@ -76,8 +92,9 @@ func inFullNames(baseline, candidate *store.Run) (*store.Run, *store.Run) {
 }
 
 // rules adds the history: the points of subject's series that came before the candidate.
-func (j *Judge) rules(subject, candidate *store.Run) compare.Options {
+func (j *Judge) rules(subject, baseline, candidate *store.Run) compare.Options {
 	rules := j.Rules
+	rules.MoreAccepted = j.accepted(baseline.Manifest.Commit, candidate)
 	if j.History == nil {
 		return rules
 	}
@@ -96,6 +113,17 @@ func (j *Judge) rules(subject, candidate *store.Run) compare.Options {
 		return line.Past(subject, decide.MostRuns, j.leaveOut)
 	})
 	return rules
+}
+
+// accepted returns a look-up of what was accepted between a commit and a candidate, or nil if there can be none.
+func (j *Judge) accepted(baseline string, candidate *store.Run) func() []schemas.Acceptance {
+	if j.History == nil || baseline == "" {
+		return nil
+	}
+	return func() []schemas.Acceptance {
+		h, _ := j.History() // a run that cannot be opened accepts nothing
+		return h.Accepted(baseline, candidate)
+	}
 }
 
 func (j *Judge) leaveOut(err error) {

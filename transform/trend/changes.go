@@ -34,7 +34,7 @@ func (f *fit) findChanges(runs []*store.Run, paired []pairing, minPct float64) {
 	steps := f.pairedSteps(runs, paired)
 	for i, at := range f.steps {
 		shift, seen := f.measure(edges[i], at, at, edges[i+2])
-		wasMeasured := paired[f.Runs[at]].moved != nil
+		wasMeasured := paired[f.Runs[at]].cells != nil
 		if seen && !wasMeasured && shift.Before != shift.After && size(shift) >= minPct {
 			steps = append(steps, boundary{at, at - 1, shift})
 		}
@@ -110,13 +110,19 @@ const (
 )
 
 // findCreep holds the series' present level against its level at the last release, or at its start.
-func (f *fit) findCreep(runs []*store.Run, options Options) {
+func (f *fit) findCreep(runs []*store.Run, paired []pairing, options Options) {
 	creep := schemas.Creep{SeriesID: f.SeriesID, Release: options.Release}
 	start := sort.Search(len(f.Runs), func(i int) bool { return history.When(&runs[f.Runs[i]].Manifest).After(options.Released) }) - 1
 	if start < 0 {
 		start, creep.Release = 0, ""
 	}
 	creep.Since = runs[f.Runs[start]].Manifest.ID
+	if paired[f.Runs[len(f.Runs)-1]].cells != nil {
+		if shift := f.pairedCreep(runs, paired, start); shift != nil {
+			creep.Shift, f.Creep = *shift, &creep
+		}
+		return
+	}
 	window := min((len(f.Values)-start)/3, creepWindow)
 	if window < 2 {
 		return

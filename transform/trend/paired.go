@@ -3,7 +3,6 @@ package trend
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"benchpub/internal/budget"
 	"benchpub/internal/store"
@@ -18,8 +17,8 @@ import (
 // pairing is what one such run found.
 type pairing struct {
 	base string
-	// moved holds the cells that changed, by their identity.
-	moved map[string]*schemas.Cell
+	// cells holds those that were judged, by their identity. It is nil for a run with no other commit as its base.
+	cells map[string]*schemas.Cell
 }
 
 func cellKey(suite, name string, params schemas.Params, metric string) string {
@@ -48,10 +47,10 @@ func pairings(runs []*store.Run, options Options) ([]pairing, error) {
 		if err != nil {
 			return nil, history.Unreadable{Run: run, Err: err}
 		}
-		all[i].moved = map[string]*schemas.Cell{}
+		all[i].cells = map[string]*schemas.Cell{}
 		for _, cell := range analysis.Cells {
-			if cell.Measured() && (cell.Verdict == schemas.CellRegressed || cell.Verdict == schemas.CellImproved) {
-				all[i].moved[cellKey(cell.Suite, cell.Case, cell.Params, cell.Metric)] = &cell
+			if cell.Measured() && !cell.Context {
+				all[i].cells[cellKey(cell.Suite, cell.Case, cell.Params, cell.Metric)] = &cell
 			}
 		}
 	}
@@ -66,21 +65,12 @@ type boundary struct {
 
 // pairedSteps returns the steps that the series' own runs measured.
 func (f *fit) pairedSteps(runs []*store.Run, pairings []pairing) (steps []boundary) {
-	key := ""
 	for at := 1; at < len(f.Runs); at++ {
-		p := pairings[f.Runs[at]]
-		if len(p.moved) == 0 {
+		cell := f.pairedCell(pairings, at)
+		if cell == nil || cell.Verdict != schemas.CellRegressed && cell.Verdict != schemas.CellImproved {
 			continue
 		}
-		key = cmp.Or(key, cellKey(f.Suite, f.Case, f.Params, f.Metric))
-		cell := p.moved[key]
-		if cell == nil {
-			continue
-		}
-		from := slices.IndexFunc(f.Runs[:at], func(run int32) bool { return history.SameCommit(runs[run].Manifest.Commit, p.base) })
-		if from < 0 {
-			from = at - 1 // its run was pruned
-		}
+		from := f.baseOf(runs, pairings, at)
 		if s, isNew := f.beyond(steps, boundary{at, from, schemas.Shift{}}, cell); isNew {
 			steps = append(steps, s)
 		}
@@ -109,4 +99,52 @@ func (f *fit) beyond(known []boundary, s boundary, cell *schemas.Cell) (_ bounda
 	low, high := rest(*cell.DeltaLowPct), rest(*cell.DeltaHighPct)
 	s.from, s.shift = last, f.shift(*cell.Candidate/(1+rest(*cell.DeltaPct)/100), *cell.Candidate)
 	return s, low*high > 0 && min(math.Abs(low), math.Abs(high)) > cell.BudgetPct
+}
+
+// pairedCell returns a point's change from its run's base, or nil.
+func (f *fit) pairedCell(pairings []pairing, at int) *schemas.Cell {
+	cells := pairings[f.Runs[at]].cells
+	if cells == nil {
+		return nil
+	}
+	return cells[cellKey(f.Suite, f.Case, f.Params, f.Metric)]
+}
+
+// baseOf returns the point of the commit that a point was measured beside, or the one before it if that was pruned.
+func (f *fit) baseOf(runs []*store.Run, pairings []pairing, at int) int {
+	for from := at - 1; from >= 0; from-- {
+		if history.SameCommit(runs[f.Runs[from]].Manifest.Commit, pairings[f.Runs[at]].base) {
+			return from
+		}
+	}
+	return at - 1
+}
+
+// pairedCreep adds up the paired changes from the last point back to start, and holds what no step explains against their noise.
+// It returns nil if that is no creep.
+func (f *fit) pairedCreep(runs []*store.Run, pairings []pairing, start int) *schemas.Shift {
+	var total, variance float64
+	at := len(f.Runs) - 1
+	for ; at > start; at = f.baseOf(runs, pairings, at) {
+		cell := f.pairedCell(pairings, at)
+		if cell == nil || cell.DeltaLowPct == nil || *cell.DeltaLowPct <= -100 {
+			break
+		}
+		const errorsInInterval = 4
+		total += math.Log1p(*cell.DeltaPct / 100)
+		variance += math.Pow((math.Log1p(*cell.DeltaHighPct/100)-math.Log1p(*cell.DeltaLowPct/100))/errorsInInterval, 2)
+	}
+	unexplained := total
+	for i, change := range f.Changes {
+		if f.Stretches[i+1].From > at && change.DeltaPct != nil && size(change.Shift) >= creepPct {
+			unexplained -= math.Log1p(*change.DeltaPct / 100)
+		}
+	}
+	now := f.Values[len(f.Values)-1]
+	shift, rest := f.shift(now/math.Exp(total), now), f.shift(now/math.Exp(unexplained), now)
+	isWorse := func(s schemas.Shift) bool { return s.Verdict == schemas.CellRegressed && size(s) >= creepPct }
+	if now <= 0 || !isWorse(shift) || !isWorse(rest) || math.Abs(unexplained) <= creepErrors*math.Sqrt(variance) {
+		return nil
+	}
+	return &shift
 }

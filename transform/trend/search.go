@@ -45,7 +45,7 @@ func search(series []*Series, runs []*store.Run, paired []pairing, options Optio
 	}
 	inParallel(fits, func(f *fit) {
 		f.findChanges(runs, paired, options.MinChangePct)
-		f.findCreep(runs, options)
+		f.findCreep(runs, paired, options)
 	})
 }
 

@@ -42,7 +42,7 @@ func allot(runs []*stored) {
 		if len(s.Manifest.Views) > 0 {
 			pages = &charted
 		}
-		s.wholePage, s.listed.Downloads = pages.take(s), downloads.take(s)
+		s.wholePage, s.listed.Downloads = pages.take(s) || s.profiled, downloads.take(s)
 	}
 }
 

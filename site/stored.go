@@ -29,7 +29,9 @@ type stored struct {
 	listed page.Listed
 	// wholePage says that its page is rendered here, and not by the viewer. judged says that its comparison is.
 	wholePage, judged bool
-	previous          *stored
+	// profiled says that it has profiles, which only a whole page shows.
+	profiled bool
+	previous *stored
 	// baseline finds what it is judged against.
 	baseline func() ([]history.Source, error)
 }
@@ -99,7 +101,9 @@ func (b *builder) identify(s *stored) error {
 	if run.IsPacked() {
 		figures = pack.MediansFile
 	}
-	sum, err := hashFiles(filepath.Join(s.Dir, store.ManifestFile), filepath.Join(s.Dir, figures))
+	profiles := store.ProfileFiles(s.Dir)
+	s.profiled = len(profiles) > 0
+	sum, err := hashFiles(append(profiles, filepath.Join(s.Dir, store.ManifestFile), filepath.Join(s.Dir, figures))...)
 	if err != nil {
 		return unreadable{s.Dir, cmp.Or(run.Load(), err)}
 	}

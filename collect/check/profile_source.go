@@ -143,13 +143,16 @@ func (x *sourceIndex) classFile(class string) string {
 
 var (
 	identifier = regexp.MustCompile(`[\pL_$][\pL\pN_$]*`)
-	// keywords that begin a statement, so that a name after them is a call and no definition.
+	// statement matches the keywords after which a name is a call, and no definition.
 	statement = regexp.MustCompile(`^\s*(\}\s*)?(if|else|elif|for|while|switch|match|with|return)\b`)
+	// outdented matches what stands at the margin within a function: a label, a directive, or Rust's where.
+	outdented = regexp.MustCompile(`(?m)^[ \t]*(where\b|#\s*(if|el|endif|pragma)|\pL+:$)`)
 )
 
 // functionAt returns the first line and the code of the function around a line that a profiler saw it at. That is the
 // outermost block around the line that begins with the function's name; or, for one without a name, the line's own.
 func functionAt(text string, line int, function string) (first int, code string) {
+	text = outdented.ReplaceAllString(text, " $0")
 	var starts []int
 	offset := 0
 	for row := range strings.Lines(text) {

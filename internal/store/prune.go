@@ -48,6 +48,9 @@ func Prune(results string, runs []*Run) error {
 }
 
 func remove(dir string) error {
+	if err := removeProfiles(dir); err != nil {
+		return err
+	}
 	own := []string{RecordsFile, pack.MediansFile, pack.RoundsFile, ManifestFile}
 	entries, err := os.ReadDir(dir)
 	if err != nil {

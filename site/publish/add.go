@@ -15,6 +15,7 @@ import (
 	"benchpub/site"
 	"benchpub/site/frozen"
 	"benchpub/transform/history"
+	"benchpub/transform/profile"
 )
 
 // Local is what a results folder has to publish.
@@ -113,7 +114,10 @@ func publishedID(published []*store.Run, run *store.Run) string {
 func (c *Clone) addRun(local *store.Run, check bool) (isNew bool, err error) {
 	dir := filepath.Join(c.Results(), local.Manifest.ID)
 	if !store.IsRun(dir) {
-		return true, savePacked(dir, local)
+		if err := savePacked(dir, local); err != nil {
+			return false, err
+		}
+		return true, profile.Copy(local.Dir, dir)
 	}
 	if !check {
 		return false, nil

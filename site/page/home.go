@@ -98,10 +98,7 @@ func (r *Renderer) latest(in Home) *hero {
 		caveats := Link{Text: wording.Count(l.Summary.Doubts, "caveat"), URL: runPath + "#validity"}
 		h.Signals = append(h.Signals, signal{severePill(l.Summary), caveats})
 	}
-	h.Signals = append(h.Signals, signal{Link: Link{Text: "Its charts and results", URL: runPath}})
-	if len(h.Signals) == 1 {
-		h.Signals[0].Text = "Charts and results of the latest run"
-	}
+	h.Signals = append(h.Signals, signal{Link: Link{Text: "Charts and results", URL: runPath}})
 	return h
 }
 

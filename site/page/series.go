@@ -30,11 +30,8 @@ import (
 //	SHARD-BLOCK.js their points within a block of runs
 const trendData = "trends/data/"
 
-const (
-	// seriesPerShard bounds what a page loads beside its own series.
-	seriesPerShard = 64
-	overallShard   = "overall"
-)
+// seriesPerShard bounds what a page loads beside its own series.
+const seriesPerShard = 64
 
 // trendCase is the series on one page.
 type trendCase struct {
@@ -61,31 +58,37 @@ func (t *Trends) cases() (cases []*trendCase) {
 	return cases
 }
 
-func seriesID(s *trend.Series) string { return strconv.FormatUint(xxhash.Sum64String(s.Key), 36) }
+// id tells one of the page's series from all others of its shard. Names would not: a new workload starts a series of the same name.
+func (c *trendCase) id(s *trend.Series) string {
+	return strconv.FormatUint(xxhash.Sum64String(c.path), 36) + "-" + strconv.Itoa(slices.Index(c.series, s))
+}
+
+// overallCase stands for the chart of the whole project.
+func overallCase(s *trend.Series) *trendCase {
+	return &trendCase{shard: "overall", series: []*trend.Series{s}}
+}
 
 // Write gives write the list of all series, a page for each case, and the data that those load.
 func (t *Trends) Write(write func(path string, data []byte, err error) error) error {
-	shards := map[string][]*trend.Series{}
-	var order []string
-	for _, c := range t.cases() {
+	cases := t.cases()
+	for _, c := range cases {
 		data, err := t.casePage(c)
 		if err := write(c.path, data, err); err != nil {
 			return err
 		}
-		if shards[c.shard] == nil {
-			order = append(order, c.shard)
-		}
-		shards[c.shard] = append(shards[c.shard], c.series...)
 	}
 	if len(t.overall.Values) > 1 {
-		order = append(order, overallShard)
-		shards[overallShard] = []*trend.Series{{Runs: t.overall.Runs, Values: t.overall.Values}}
+		cases = append(cases, overallCase(&trend.Series{Runs: t.overall.Runs, Values: t.overall.Values}))
+	}
+	shards := map[string][]*trendCase{}
+	for _, c := range cases {
+		shards[c.shard] = append(shards[c.shard], c)
 	}
 	writeData := func(name string, value any) error {
 		data, err := dataScript(value)
 		return write(trendData+name+".js", data, err)
 	}
-	for _, shard := range order {
+	for _, shard := range slices.Sorted(maps.Keys(shards)) {
 		if err := writeShard(shard, shards[shard], writeData); err != nil {
 			return err
 		}
@@ -94,18 +97,20 @@ func (t *Trends) Write(write func(path string, data []byte, err error) error) er
 	return cmp.Or(writeData("runs", t.runList()), write(TrendsPath, data, err))
 }
 
-func writeShard(shard string, series []*trend.Series, write func(name string, value any) error) error {
+func writeShard(shard string, cases []*trendCase, write func(name string, value any) error) error {
 	heads := map[string]chart.TrendHead{}
 	var blocks []map[string][]int64
-	for _, s := range series {
-		id := seriesID(s)
-		head, points := chart.NewTrendData(s)
-		heads[id] = head
-		for i, block := range head.Blocks {
-			for len(blocks) <= block {
-				blocks = append(blocks, map[string][]int64{})
+	for _, c := range cases {
+		for _, s := range c.series {
+			id := c.id(s)
+			head, points := chart.NewTrendData(s)
+			heads[id] = head
+			for i, block := range head.Blocks {
+				for len(blocks) <= block {
+					blocks = append(blocks, map[string][]int64{})
+				}
+				blocks[block][id] = points[i]
 			}
-			blocks[block][id] = points[i]
 		}
 	}
 	err := write(shard, heads)
@@ -139,7 +144,8 @@ func dataScript(value any) ([]byte, error) {
 }
 
 func marshalForScript(value any) ([]byte, error) {
-	return json.Marshal(value, json.Deterministic(true), jsontext.EscapeForJS(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
+	escaped := json.JoinOptions(jsontext.EscapeForJS(true), jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true))
+	return json.Marshal(value, json.Deterministic(true), escaped)
 }
 
 // Moved gives write a page that leads on from each address that a case had when it had a page for each machine.
@@ -179,7 +185,7 @@ func (t *Trends) figure(c *trendCase, s *trend.Series, root string) trendFigure 
 	if s.Ended {
 		subject = view.Join(subject, "no longer measured")
 	}
-	spec := chart.NewTrendSpec(seriesID(s), trendData+c.shard, root, s.Unit, t.renderer.Palette[s.Target])
+	spec := chart.NewTrendSpec(c.id(s), trendData+c.shard, root, s.Unit, t.renderer.Palette[s.Target])
 	return trendFigure{Title: view.Sentence(view.Metric(s.Metric)), Subject: subject, Spec: spec}
 }
 
@@ -187,7 +193,9 @@ func overallFigure(outlook *Outlook) *trendFigure {
 	if outlook.Overall == "" {
 		return nil
 	}
-	spec := chart.NewTrendSpec(seriesID(new(trend.Series)), trendData+overallShard, "", "", 2)
+	const blue = 2
+	c := overallCase(nil)
+	spec := chart.NewTrendSpec(c.id(nil), trendData+c.shard, "", "", blue)
 	spec.Value = chart.Ladder{{1, "×"}}
 	subject := "The geometric mean of all benchmarks, as a multiple of the first run's · lower is better"
 	return &trendFigure{Title: outlook.Overall, Subject: subject, Spec: spec}
@@ -223,7 +231,7 @@ func (t *Trends) Embed(e Embed, root string) (string, error) {
 	var names, metrics []string
 	for _, c := range t.cases() {
 		for _, s := range c.series {
-			if s.Ended || e.Suite != "" && s.Suite != e.Suite || e.Key != "" && s.SeriesID.Key != e.Key {
+			if s.Ended || e.Suite != "" && s.Suite != e.Suite || e.Key != "" && s.Key != e.Key {
 				continue
 			}
 			names = append(names, s.Case)

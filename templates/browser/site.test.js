@@ -102,7 +102,7 @@ const controls = {
     await page.fill(".sticky [name=q]", "SCRIPT");
     assert.deepEqual(await titles(), [hostile]);
     assert.deepEqual(await texts(page, "#tables tbody th a"), [hostile, hostile, hostile]);
-    assert.deepEqual(await texts(page, "#tables th + td"), ["memory", "cpu peak", "time"]);
+    assert.deepEqual(await texts(page, "#tables th + td"), ["memory", "cpu · peak", "time"]);
     await checkAddress(page);
     await drawCharts(page);
     await page.locator(".plot:visible").first().hover();
@@ -168,6 +168,13 @@ test("users' text stays text in a chart", () =>
     assert.ok((await texts(page, ".plot text")).some((text) => text.includes(hostile)));
     assert.equal(await page.locator("b:has-text('__f__')").count(), 0);
   }));
+
+test("a tap chooses a trend's run", () =>
+  visit(disk, seriesPage, async (page) => {
+    await drawCharts(page);
+    await page.tap(".plot", { position: { x: 64, y: 100 } });
+    assert.match(await page.innerText(".readout span"), /^1 Jan 2026, 0[01]:00$/);
+  }, { viewport: { width: 390, height: 800 }, hasTouch: true }));
 
 test("tables read without scripts", () =>
   visit(disk, contestPage, async (page) => assert.equal((await texts(page, "#tables tbody tr")).length, 14 * 4 + 3), { javaScriptEnabled: false }));

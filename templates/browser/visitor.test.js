@@ -73,6 +73,7 @@ test("a case has a link of its own", () =>
 test("a trend's points are reached by keyboard and pointer, and its zoom is in the address", () =>
   visit(site, seriesPage, async (page) => {
     await drawCharts(page);
+    assert.match(await page.innerText(".readout b"), /^2\.\d+ µs$/);
     const when = () => page.innerText(".readout span");
     assert.equal(await when(), "1 Jan 2026, 15:00");
     for (const key of ["Home", "ArrowRight"]) await page.press(".plot", key);

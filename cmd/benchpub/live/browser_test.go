@@ -37,6 +37,8 @@ func TestBrowser(t *testing.T) {
 	contest, onArm := contestRun(), fixture.Run(1, 14, 3, "arm app")
 	onArm.Manifest.Machine = "arm"
 	fixture.Save(t, dir, contest, onArm)
+	const about = "# About\n[Trends](../trends/)\n```trend\nlimit = 2\n```\n```leaderboard\nsuite = 'contest'\n```\n"
+	testkit.WriteFile(t, dir, "content/about.md", about)
 	testkit.Run(t, dir, 0, "build")
 	testkit.Run(t, dir, 0, "report", contest.Dir, "--out", "report.html")
 	testkit.WriteFile(t, dir, "comparison.html", testkit.Run(t, dir, 1, "compare", nightly[14].Dir, nightly[15].Dir, "--format", "html").Stdout)

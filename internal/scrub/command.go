@@ -1,11 +1,19 @@
 package scrub
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var (
 	shellWord = lazy(`(?:\\.|"[^"]*"|'[^']*'|\S)+`)
 	// An option is a long one in lower case, up to four letters, or a letter with a small number. Letters after -p may be a password.
-	optionForm   = lazy(`^(?:--[a-z][a-z-]{0,40}\d{0,3}|-[a-oq-zA-Z][A-Za-z]{0,3}|-p[a-z]?|-[A-Za-z]?\d{1,3}|-Xm[sx]\d{1,5}[kmgKMG])$`)
+	optionForm = lazy(`^(?:--[a-z][a-z-]{0,40}\d{0,3}|-[a-oq-zA-Z][A-Za-z]{0,3}|-p[a-z]?|-[A-Za-z]?\d{1,3}|-Xm[sx]\d{1,5}[kmgKMG]` +
+		`|-\d[a-z]|-k\d(?:,\d)?[a-z]{0,2}|-[a-z]:[av])$`) // xz -9e, sort -k2,2n, ffmpeg -c:v
+	// taggedForm is a word with a version, as an image or a package is named.
+	taggedForm = lazy(`^([a-z]+)(?:[:@]|==)(?:v?\d{1,2}(?:\.\d{1,2}){1,2}|latest)$`)
+	// codeForm is a piece of a script that has no room for a secret: $1, count(*), main(), c++17.
+	codeForm     = lazy(`^(?:\$\d|([A-Za-z]+)\(\*?\)?|(?:c|gnu)\+\+\d\d)$`)
 	variableForm = lazy(`^[A-Z][A-Z_]{0,40}$`)
 	redirectForm = lazy(`^\d?(?:>>?|<)&?`)
 	smallNumber  = lazy(`^\d{1,2}$`)
@@ -67,7 +75,8 @@ func takesSecret(before, value string) bool {
 		return false
 	}
 	if loginOptions()[before] {
-		return !optionForm().MatchString(value) && !isFileName(value) && !strings.Contains(value, "://") && !strings.HasPrefix(value, "./")
+		isPlace := strings.Contains(value, "://") || strings.HasPrefix(value, "./") || before == "-p" && isPath(value) && path(value) == value
+		return !optionForm().MatchString(value) && !isFileName(value) && !isPlace
 	}
 	isLabel := strings.HasPrefix(before, "-") || strings.HasSuffix(before, ":") || strings.EqualFold(before, "bearer")
 	return isLabel && !strings.Contains(before, "=") && marksSecret(before, value) && !strings.EqualFold(value, "bearer")
@@ -117,8 +126,16 @@ func argument(word string) string {
 		return word
 	case isPath(word):
 		return path(word)
+	case isWordIn(taggedForm(), word) || isWordIn(codeForm(), word):
+		return word
 	}
 	return hide(word)
+}
+
+// isWordIn reports whether text has a form, and an ordinary word or nothing in the form's group.
+func isWordIn(form *regexp.Regexp, text string) bool {
+	parts := form.FindStringSubmatch(text)
+	return parts != nil && (parts[1] == "" || isWord(parts[1]))
 }
 
 func isOption(word string) bool {

@@ -33,7 +33,7 @@ func UpgradeManifest(m *schemas.Manifest) {
 // UpgradeRecord does the same for one of that run's records.
 func UpgradeRecord(r *schemas.Record, m *schemas.Manifest) {
 	if r.Suite == hyperfineSuite && r.Case != hyperfineCase {
-		r.Case = Command(r.Case)
+		r.Case = upgradeCommand(r.Case)
 	}
 	if m.Suite == hyperfineSuite {
 		r.Target = upgradeLabel(r.Target)
@@ -43,14 +43,33 @@ func UpgradeRecord(r *schemas.Record, m *schemas.Manifest) {
 // upgradeLabel treats a label as a command only if it has several words, since the user may have given it.
 func upgradeLabel(label string) string {
 	if strings.Contains(label, " ") {
-		return Command(label)
+		return upgradeCommand(label)
 	}
 	return label
 }
 
+// upgradeCommand puts *** before each marker that may have swallowed a mask of version 1. It is the hash of the masked
+// word, which today's marker for the whole word cannot equal, so Successor must let it stand for anything.
+func upgradeCommand(line string) string {
+	cleaned := Command(line)
+	before := shellWord().FindAllString(line, -1)
+	if !formerMark().MatchString(line) || len(before) != len(shellWord().FindAllString(cleaned, -1)) {
+		return cleaned
+	}
+	masks := func(word string) int { return len(formerMark().FindAllString(word, -1)) }
+	return shellWord().ReplaceAllStringFunc(cleaned, func(word string) string {
+		former := before[0]
+		before = before[1:]
+		if masks(word) < masks(former) {
+			return strings.ReplaceAll(word, markerStart, "***"+markerStart)
+		}
+		return word
+	})
+}
+
 var (
 	// formerMark matches what version 1 put in place of a host, an e-mail address, a secret or a home folder.
-	formerMark = lazy(`\[host\]|\[e-mail\]|\*\*\*|~|://`)
+	formerMark = lazy(`\[host\]|\[e-mail\]|\*\*\*(?:\[hidden:[0-9a-f]{8}\])?|~|://`)
 	// formerSuffix matches the checksum that it put after a k6 metric with a host in its tags.
 	formerSuffix = lazy(` #[0-9a-f]{4}$`)
 )

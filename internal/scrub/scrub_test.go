@@ -28,6 +28,9 @@ func TestOrdinaryCommandsStayReadable(t *testing.T) {
 		"rg -n --no-ignore foo src/", "find . -name '*.go' | wc -l", "OMP_NUM_THREADS=4 python3 train.py --batch-size=32",
 		"cargo build --release", "make -j4 clean && make -j4", "head -c 1000000 /dev/urandom > /dev/null", "pigz -p 4 enwik8",
 		"java -Xmx2g -jar build/app.jar", "curl -s http://localhost:8080/api/search?limit=10", "sh -c 'sort -n input.txt 2>&1'",
+		"gcc -O2 -march=native -std=c++17 main.c", "xz -9e big.tar", "sort -u -k2,2n in.txt", "mkdir -p out/build", "grep -rn TODO .",
+		"python -c 'import numpy'", "docker run --rm alpine:3.19 true", "awk '{print $1}' a.txt", "sqlite3 a.db 'SELECT count(*) FROM users'",
+		"ffmpeg -i in.mp4 -c:v libx264 out.mp4", "tool --pin 3",
 		"go test -run=none -count 1 ./...", "xz -T0 -9 big.tar #2", "myparser_v2", "Old Frobnicator (no cache)", `.\bin\tool.exe C:\data\in.csv`,
 	} {
 		if got := Command(line); got != line {
@@ -48,6 +51,7 @@ func TestCommandsLoseWhatIsNotKnownToBeHarmless(t *testing.T) {
 		"DB_PASS=4711abc PGHOST=db9 ./query":                   "DB_PASS=# PGHOST=# ./query",
 		"tool --password='correct simple words' --user=test":   "tool --password=# --user=#",
 		"tool --password test --pin 48151623 Summer2024":       "tool --password # --pin # #",
+		"tool --pin 4821 test:1234 ann:1.2":                    "tool --pin # # #",
 		"ssh ann@build9 ls":                                    "ssh # ls",
 		"/home/ann/acme-buyout/bin/tool /srv/acme/in.csv":      "/home/#/#/bin/tool /#/#/in.csv",
 		"psql postgres://app:test@10.0.0.7:5432/main?key=k9x2": "psql postgres://#@#:5432/main?key=#",
@@ -63,7 +67,9 @@ func TestCommandsLoseWhatIsNotKnownToBeHarmless(t *testing.T) {
 func TestOutputKeepsItsSense(t *testing.T) {
 	withEnvironment(t, "STRIPE_KEY=live_4eC39HqLyjWDarjt", "DATABASE_URL=postgres://app:pl4nted@db/x", "POSTGRES_PASSWORD=postgres", "PWD=/srv/x9")
 	for text, want := range map[string]string{
-		"exit status 1": "exit status 1",
+		"exit status 1":                                                   "exit status 1",
+		"panic: assignment to entry in nil map":                           "panic: assignment to entry in nil map",
+		`strconv.Atoi: parsing "x7Kq": invalid syntax`:                    `strconv.Atoi: parsing "…": invalid syntax`,
 		"panic: runtime error: index out of range [5] with length 3":      "panic: runtime error: index out of range [5] with length 3",
 		"parse_test.go:41: unexpected EOF after 120 ms":                   "parse_test.go:41: unexpected EOF after 120 ms",
 		"java.lang.IllegalStateException: queue is full":                  "java.lang.IllegalStateException: queue is full",
@@ -89,6 +95,17 @@ func TestNamesAreKept(t *testing.T) {
 	}
 }
 
+func TestNamesLoseOnlyTheirPasswords(t *testing.T) {
+	withEnvironment(t)
+	name := func(password string) string { return Name("test_query[postgres://app:" + password + "@db/x]") }
+	if got := name("x7Kq"); outline(got) != "test_query[postgres://#@db/x]" || got == name("y8Lr") || Name(got) != got {
+		t.Errorf("got %q, and then %q", got, Name(got))
+	}
+	if follows := Successor("test_query[postgres://db/x]"); !follows(name("x7Kq")) {
+		t.Error("the name that version 1 stored does not lead to today's")
+	}
+}
+
 func TestValues(t *testing.T) {
 	withEnvironment(t, "MY_TOKEN=Zq81xv0pLm")
 	for _, c := range [][3]string{
@@ -96,6 +113,9 @@ func TestValues(t *testing.T) {
 		{"resource_pass", "tuned", "tuned"}, {"route", "/home/feed", "/home/feed"}, {"module", "x/text@v0.3.0", "x/text@v0.3.0"},
 		{"password", "long", "#"}, {"apiKey", "1234", "#"}, {"db_pass", "x7Kq", "#"}, {"PGPASSWORD", "x", "#"}, {"key", "4eC39HqLyjWDarjt", "#"},
 		{"anything", "Zq81xv0pLm", "$MY_TOKEN"}, {"url", "postgres://app:x@db.shop.test/x", "postgres://#@#/x"},
+		{"header", "Authorization: Bearer x7Kq", "Authorization: Bearer #"}, {"header", "X-Api-Key:x7Kq", "X-Api-Key:#"},
+		{"body", `{"n":1,"password": "x7 Kq"}`, `{"n":1,"password": "#"}`}, {"as", "ghp_" + strings.Repeat("x7Kq", 9), "#"},
+		{"header", "Accept: text/html", "Accept: text/html"}, {"image", "redis:7.2", "redis:7.2"},
 		{"dsn", "app:x7Kq@tcp(db:3306)/x", "#/x"}, {"dsn", "port=5 password=x7Kq", "port=5 password=#"}, {"file", "/home/ann/a.csv", "/home/#/a.csv"},
 	} {
 		if got := Value(c[0], c[1]); outline(got) != c[2] || Value(c[0], got) != got {
@@ -121,14 +141,20 @@ func TestKeptWordsShowAlsoInEarlierNames(t *testing.T) {
 func TestFormerNamesFindTheirSuccessors(t *testing.T) {
 	withEnvironment(t)
 	for former, now := range map[string]string{
-		Command("curl https://[host]/search"):          Command("curl https://ann:x7Kq@api.shop.test/search"),
-		Command("PGPASSWORD=*** ~/bin/tool -u ann:x"):  Command("PGPASSWORD=x7Kq /home/ann/bin/tool -u ann:x"),
-		"Hash/password=***":                            "Hash/password=long",
-		"http_req_duration{url:http://[host]/x} #1a2b": Text("http_req_duration{url:http://shop.test/x}"),
+		Command("curl https://[host]/search"):                 Command("curl https://ann:x7Kq@api.shop.test/search"),
+		Command("PGPASSWORD=*** ~/bin/tool -u ann:x"):         Command("PGPASSWORD=x7Kq /home/ann/bin/tool -u ann:x"),
+		upgradeCommand("scp a.txt [e-mail]:/srv"):             Command("scp a.txt ann@shop.test:/srv"),
+		upgradeCommand("java -Ddb.password=*** -jar app.jar"): Command("java -Ddb.password=x7Kq -jar app.jar"),
+		upgradeCommand("sh -c 'frob --x9y=a:~/b'"):            Command("sh -c 'frob --x9y=a:/home/ann/b'"),
+		"Hash/password=***":                                   "Hash/password=long",
+		"http_req_duration{url:http://[host]/x} #1a2b":        Text("http_req_duration{url:http://shop.test/x}"),
 	} {
 		if follows := Successor(former); follows == nil || !follows(now) || follows(now+" -v") {
 			t.Errorf("%q does not lead to %q alone", former, now)
 		}
+	}
+	if upgradeCommand("scp a.txt [e-mail]:/one") == upgradeCommand("scp a.txt [e-mail]:/two") {
+		t.Error("two former names became one")
 	}
 	if Successor("gzip -6 README.md") != nil {
 		t.Error("a name that lost nothing has no successor")

@@ -34,10 +34,12 @@ func marksSecret(name, value string) bool {
 		return false
 	}
 	last := strings.TrimRight(words[len(words)-1], "0123456789")
-	switch {
-	case last == "key":
+	switch last {
+	case "key":
 		return len(words) > 1 && keyOwners()[words[len(words)-2]] || looksRandom(value)
-	case last == "pass" || last == "auth" || last == "pin":
+	case "pin":
+		return !isOrdinary(value) || len(value) >= 4 && strings.Trim(value, "0123456789") == "" // also a CPU's number
+	case "pass", "auth":
 		return !isOrdinary(value) // also a compiler's pass, or a kind of authentication
 	}
 	endsWith := func(ending string) bool { return strings.HasSuffix(last, ending) }
@@ -72,10 +74,13 @@ func secretsOf(variables []string) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// Name keeps a name that the user gave, but for any value that the environment marks as a secret.
+// Name keeps a name that the user gave, but for a URL's password and any value that the environment marks as a secret.
 func Name(text string) string {
 	if environment() != nil {
 		text = environment().Replace(text)
+	}
+	if strings.Contains(text, "://") {
+		text = passwordForm().ReplaceAllStringFunc(text, hideLogin)
 	}
 	if len(kept) > 0 && Withholds(text) {
 		text = restorer().Replace(text)
@@ -83,7 +88,48 @@ func Name(text string) string {
 	return text
 }
 
+// hideLogin takes "://USER:PASSWORD@".
+func hideLogin(match string) string {
+	login := match[len("://") : len(match)-len("@")]
+	if _, password, _ := strings.Cut(login, ":"); !needsMarker(password) {
+		return match
+	}
+	return "://" + hideSecret(login) + "@"
+}
+
+// InName withholds a secret parameter's value from a name into which a tool has written it.
+func InName(name, parameter, value string) string {
+	if value == "" || !marksSecret(parameter, value) || isOrdinary(value) {
+		return name
+	}
+	return strings.ReplaceAll(name, value, Value(parameter, value))
+}
+
+// hideCredentials withholds the value of a header or a member that is named as a secret, and tokens that their issuers mark.
+func hideCredentials(text string) string {
+	if strings.ContainsAny(text, "_-") {
+		text = tokenForm().ReplaceAllStringFunc(text, hideSecret)
+	}
+	if !strings.ContainsAny(text, ": ") {
+		return text
+	}
+	return labelledForm().ReplaceAllStringFunc(text, func(match string) string {
+		parts := labelledForm().FindStringSubmatch(match)
+		label, scheme, value := parts[1], parts[2], parts[3]
+		if strings.HasSuffix(label, "[hidden:") || !marksSecret(label, value) {
+			return label + scheme + hideCredentials(value)
+		}
+		if quote := value[:1]; quote == `"` || quote == "'" {
+			return label + scheme + quote + hideSecret(value[1:len(value)-1]) + quote
+		}
+		return label + scheme + hideSecret(value)
+	})
+}
+
 var (
+	passwordForm   = lazy(`://[^\s/:@]*:[^\s/]*@`)
+	tokenForm      = lazy(`\b(?:gh[pousr]_|github_pat_|glpat-|sk-)[\w-]{20,}`)
+	labelledForm   = lazy(`(\[?[\w.-]+["']?: *|\b[Bb]earer +)((?i:bearer|basic|token) +)?("[^"]*"|'[^']*'|[^\s,;"'}]+)`)
 	loginForm      = lazy(`(://)[^\s/]*@`)
 	assignmentForm = lazy(`(--[\w-]+ +|[\w.-]+=)("[^"]*"|'[^']*'|[^\s&;,"'-][^\s&;,"']*)`)
 )

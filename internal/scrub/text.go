@@ -77,7 +77,8 @@ func outputWord(word string, names []string) string {
 func isQualifiedName(word string) bool {
 	parts := strings.Split(word, ".")
 	last := len(parts) - 1
-	isKnown := isCamelCase(parts[last]) && !slices.ContainsFunc(parts[:last], func(part string) bool { return !isOrdinary(part) })
+	isExported := isWord(parts[last]) && parts[last] != strings.ToLower(parts[last])
+	isKnown := (isExported || isCamelCase(parts[last])) && !slices.ContainsFunc(parts[:last], func(part string) bool { return !isOrdinary(part) })
 	return last > 0 && isKnown || exceptionForm().MatchString(word)
 }
 
@@ -108,12 +109,12 @@ func Text(text string) string {
 	return replaceSecretValues(text, hideSecret)
 }
 
-// Value cleans the value of a parameter, a setting or a fact. It stays readable unless its name marks it as a secret.
+// Value cleans the value of a parameter, a setting or a fact. It stays readable unless its name, or one within it, marks a secret.
 func Value(name, value string) string {
 	if marksSecret(name, value) {
 		return hideSecret(Name(value))
 	}
-	return Text(value)
+	return hideCredentials(Text(value))
 }
 
 // Warning cleans a message about an input, FILE:LINE: cause, for a report that others read.

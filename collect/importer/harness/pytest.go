@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"benchpub/collect/importer/draft"
+	"benchpub/internal/scrub"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -25,9 +26,28 @@ type pytestFile struct {
 }
 
 type pytestBenchmark struct {
-	Name     string      `json:"name"`
-	FullName string      `json:"fullname"`
-	Stats    pytestStats `json:"stats"`
+	Name     string         `json:"name"`
+	FullName string         `json:"fullname"`
+	Params   map[string]any `json:"params"`
+	Stats    pytestStats    `json:"stats"`
+}
+
+// name withholds any secret among the parameters, whose values pytest writes into it.
+func (b *pytestBenchmark) name() string {
+	name := cmp.Or(b.FullName, b.Name)
+	for _, parameter := range draft.Keys(b.Params) {
+		name = hideInID(name, parameter, draft.Text(b.Params[parameter]))
+	}
+	return name
+}
+
+// hideInID leaves alone the file and function before the bracket.
+func hideInID(name, parameter, value string) string {
+	id := strings.IndexByte(name, '[') + 1
+	if id == 0 {
+		return name
+	}
+	return name[:id] + scrub.InName(name[id:], parameter, value)
 }
 
 type pytestStats struct {
@@ -62,7 +82,7 @@ func (d *pytestData) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 func ReadPytest(in *draft.Input) error {
 	run := in.NewRun(PytestSuite)
 	file := pytestFile{Benchmarks: draft.Elements(in, func(b *pytestBenchmark) error {
-		b.Stats.add(run.Case(cmp.Or(b.FullName, b.Name), nil).Distinct(draft.Time))
+		b.Stats.add(run.Case(b.name(), nil).Distinct(draft.Time))
 		return nil
 	})}
 	err := in.JSON(&file)

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"strings"
 
 	"benchpub/collect/importer/draft"
 	"benchpub/collect/importer/table"
@@ -27,8 +28,13 @@ func ReadPytestCSV(in *draft.Input) error {
 	}
 	name := rows.Column("name")
 	return rows.Each(func(row []string) error {
-		// The name has the parameters' id, so their own columns add nothing.
+		// The name has the parameters' id, so their own columns only show which are secrets.
 		c := run.Case(table.Text(row, name), nil)
+		for column, heading := range rows.Header() {
+			if parameter, found := strings.CutPrefix(heading, "param:"); found {
+				c.Name = hideInID(c.Name, parameter, table.Text(row, column))
+			}
+		}
 		if table.IsTotal(c.Name) {
 			return nil
 		}

@@ -28,7 +28,7 @@ func TestEveryResultFileOfTheCorpusImports(t *testing.T) {
 	// These are real outputs that hold no result.
 	empty := []string{
 		"bencher--bench-zero.txt", "go--benchshort.jsonl", "manifest.json",
-		"google--test4_run.json", "google--test4_run0.json", "google--test4_run1.json",
+		"google--test4_run.json", "google--test4_run0.json", "google--test4_run1.json", "scope_plot--missing.json",
 	}
 	for pattern, format := range map[string]string{
 		"benchmarkdotnet/*": "benchmarkdotnet", "benchstat/*.txt": "go", "go-text/*.*": "go", "go-text/nightly/*": "go", "go-json/*": "go-json",

@@ -12,6 +12,7 @@ import (
 
 	"benchpub/collect/importer/draft"
 	"benchpub/internal/store"
+	"benchpub/internal/units"
 	"benchpub/schemas"
 )
 
@@ -40,6 +41,9 @@ func finish(run *draft.Run, source string, options Options) error {
 		if record.OK() && len(record.Values.Present()) == 0 {
 			record.Status, record.Edit().Reason = schemas.StatusInvalid, "the file holds no finite number for it"
 		}
+		if !run.Verbatim && hasNegativeTime(record) {
+			record.Status, record.Edit().Reason = schemas.StatusInvalid, "its time is negative"
+		}
 		if faults := record.Check(); faults != nil {
 			return fmt.Errorf("%.80q of %.80q: %w", record.Metric, record.Case, faults[0])
 		}
@@ -48,6 +52,12 @@ func finish(run *draft.Run, source string, options Options) error {
 		m.Suite = suite
 	}
 	return Direct(run.Records, options.Directions)
+}
+
+// hasNegativeTime spots the -1 that scripts write for a failure, which would otherwise be the fastest result.
+func hasNegativeTime(r *schemas.Record) bool {
+	return r.OK() && r.Gates() && r.Unit == units.Seconds && r.Better == schemas.Lower &&
+		slices.ContainsFunc(r.Values, func(x float64) bool { return x < 0 })
 }
 
 // labelTargets gives the default label to whatever has none, and lists in the

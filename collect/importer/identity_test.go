@@ -184,3 +184,19 @@ func TestAnOutputThatIsNotReadNamesTheWayToOneThatIs(t *testing.T) {
 		}
 	}
 }
+
+func TestPytestIDsLoseTheirSecretsAlikeInEachFormat(t *testing.T) {
+	json := `{"machine_info":{},"benchmarks":[{"fullname":"t.py::test_login[frob-x7Kq]","params":{"codec":"frob","password":"x7Kq"},` +
+		`"stats":{"median":2}}]}`
+	requireAlike(t, json, "name,param:codec,param:password,median,iqr,outliers\nt.py::test_login[frob-x7Kq],frob,x7Kq,2,0,0;0\n")
+	if got := gated(t, json)[0]; !strings.HasPrefix(got, "t.py::test_login[frob-[hidden:") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestMicrosecondsSurviveALegacyCodePage(t *testing.T) {
+	log := func(unit string) string {
+		return strings.ReplaceAll("Benchmarking parse: Analyzing\nparse   time:   [1.0 us 1.1 us 1.2 us]\n", "us", unit)
+	}
+	requireAlike(t, log("µs"), log("\xb5s"), log("┬╡s"), log("Âµs"))
+}

@@ -61,6 +61,7 @@ func lookalikes() []format {
 		byLine(`Label[,;\t]# Samples[,;\t]`, "JMeter's summary table", jmeter),
 		byLine(`summary = +\d+ in `, "JMeter's console summary", jmeter),
 		byKeys("Total/medianResTime", "the statistics of JMeter's dashboard", jmeter),
+		byLine(`(?:Γöé|â”‚|\?) \(index\) `, "a console table with garbled lines", draft.EncodingRemedy),
 		byLine(`Running \S+ test @ `, "wrk's report", own),
 		byLine(`This is ApacheBench`, "ApacheBench's report", own),
 		byKeys("latencies/50th+status_codes", "vegeta's report", own),

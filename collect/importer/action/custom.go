@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"benchpub/collect/importer/draft"
 	"benchpub/schemas"
 )
@@ -25,12 +27,30 @@ type bench struct {
 // better, so without a direction each entry's unit decides.
 func ReadCustom(better schemas.Direction) func(*draft.Input) error {
 	return func(in *draft.Input) error {
-		run := in.NewRun(customSuite)
+		run, seen := in.NewRun(customSuite), namesakes{}
 		return in.JSON(new(draft.Elements(in, func(b *bench) error {
-			b.add(run.Case(b.Name, nil), b.metric(better))
+			metric := b.metric(better)
+			b.add(seen.caseOf(run.Case(b.Name, nil), b, metric), metric)
 			return nil
 		})))
 	}
+}
+
+// namesakes has the case of each custom entry with extra text, by a hash of its name, metric and that text.
+type namesakes map[uint64]string
+
+// caseOf takes entries of one name for rounds only if their extra texts, which often hold the parameters, are the same.
+func (n namesakes) caseOf(c draft.Case, b *bench, metric draft.Metric) draft.Case {
+	extra := draft.Text(b.Extra)
+	if extra == "" {
+		return c
+	}
+	key := xxhash.Sum64String(c.Name + "\x00" + metric.Name + "\x00" + extra)
+	if _, known := n[key]; !known {
+		n[key] = c.Distinct(metric.Name).Name
+	}
+	c.Name = n[key]
+	return c
 }
 
 func (b bench) metric(better schemas.Direction) draft.Metric {

@@ -26,6 +26,7 @@ func addBenches(c draft.Case, tool string, benches []bench) (suite string) {
 		return harness.GoogleSuite
 	}
 	suite = cmp.Or(tool, customSuite)
+	seen := namesakes{}
 	for _, b := range benches {
 		c.Name, c.Params = b.Name, nil
 		metric := b.metric("")
@@ -43,7 +44,9 @@ func addBenches(c draft.Case, tool string, benches []bench) (suite string) {
 		case "customBiggerIsBetter":
 			suite, metric = customSuite, b.metric(schemas.Higher)
 		}
-		if suite != customSuite { // these tools report each benchmark once
+		if suite == customSuite {
+			c = seen.caseOf(c, &b, metric)
+		} else { // these tools report each benchmark once
 			c = c.Distinct(metric.Name)
 		}
 		b.add(c, metric)

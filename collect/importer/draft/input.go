@@ -9,6 +9,9 @@ import (
 	"benchpub/internal/textfile"
 )
 
+// EncodingRemedy is for text that was saved or piped through another code page.
+const EncodingRemedy = "save the output as UTF-8; in PowerShell, first set [Console]::OutputEncoding = [Text.Encoding]::UTF8"
+
 // Input is one file on its way to becoming runs.
 type Input struct {
 	// Name is the file's name in messages.

@@ -28,7 +28,8 @@ func IsDotNetCSV(line []byte) bool {
 
 func isDotNetHeader(line []byte, separators string) bool {
 	starts := func(words string) bool { return table.HasHeadings(line, words) }
-	if !starts("method") && !starts("type") && !starts("namespace") {
+	inOrder := starts("method") || starts("type") || starts("namespace")
+	if !inOrder && (len(line) > 1<<16 || !bytes.Contains(line, []byte("Method"))) {
 		return false
 	}
 	cells := strings.FieldsFunc(string(line), func(r rune) bool { return strings.ContainsRune(separators, r) })
@@ -38,7 +39,7 @@ func isDotNetHeader(line []byte, separators string) bool {
 			return heading == name
 		})
 	}
-	return has("method") && has("mean")
+	return has("method") && has("mean") && (inOrder || has("error") && (has("stddev") || has("allocated") || has("job")))
 }
 
 // splitDotNetHeading parts "Mean [ns]" into "mean" and its unit.
@@ -47,12 +48,15 @@ func splitDotNetHeading(heading string) (name, unit string) {
 	return strings.ToLower(name), strings.TrimSuffix(unit, "]")
 }
 
-// jobSettings head the columns that describe a job. Any other column before Mean is a parameter.
+// jobSettings head the columns that describe a job.
 const jobSettings = " affinity allowverylargeobjects analyzelaunchvariance arguments buildconfiguration clock concurrent cpugroups" +
 	" enginefactory environmentvariables evaluateoverhead force heapaffinitizemask heapcount invocationcount ismutator iterationcount" +
 	" iterationtime jit largeaddressaware launchcount maxabsoluteerror maxiterationcount maxrelativeerror maxwarmupiterationcount" +
 	" memoryrandomization mininvokecount miniterationcount miniterationtime minwarmupiterationcount noaffinitize nugetreferences" +
 	" outliermode platform powerplanmode retainvm runstrategy runtime server toolchain unrollfactor warmupcount "
+
+// dotNetStatistics are known wherever they stand. Any other column on Method's side of Mean is a parameter.
+const dotNetStatistics = " error stddev stderr median ratiosd gen0 gen1 gen2 allocated "
 
 // dotNetTable gathers the rows of one summary.
 type dotNetTable struct {
@@ -73,18 +77,28 @@ type dotNetTable struct {
 func newDotNetTable(run *draft.Run, header []string, class string) *dotNetTable {
 	t := &dotNetTable{run: run, class: class, header: header, at: map[string]int{}, lists: map[string]string{}}
 	t.varies = make([]bool, len(header))
+	names := make([]string, len(header))
+	t.units = make([]string, len(header))
 	for i, heading := range header {
-		name, unit := splitDotNetHeading(heading)
-		t.units = append(t.units, unit)
-		_, named := t.at["method"]
-		_, measured := t.at["mean"]
+		names[i], t.units[i] = splitDotNetHeading(heading)
+	}
+	method, mean := slices.Index(names, "method"), -1
+	for i, name := range names {
+		if name == "mean" {
+			mean = i // the last, since a parameter may be named so too
+		}
+	}
+	for i, name := range names {
 		_, taken := t.at[name]
+		// A parameter may share its name with a statistic, which then comes again.
+		isStatistic := strings.Contains(dotNetStatistics, " "+name+" ") && !slices.Contains(names[i+1:], name)
+		isClass := (name == "type" || name == "namespace") && (i < method || method > mean)
 		switch {
-		case !named || measured || name == "mean" || !taken && (name == "job" || name == "categories"):
+		case i == method || i == mean || isStatistic || isClass || !taken && (name == "job" || name == "categories"):
 			t.at[name] = i
 		case strings.Contains(jobSettings, " "+name+" "):
 			t.settings = append(t.settings, i)
-		case name != "":
+		case name != "" && (i < mean) == (method < mean):
 			t.params = append(t.params, i)
 		}
 	}

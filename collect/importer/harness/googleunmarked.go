@@ -61,13 +61,14 @@ func (g *Google) endSuffixed() {
 	follows := len(g.repetitions) > 0 && g.repetitions[0].Name == stem
 	hasSpread := rows[0].Name != rows[len(rows)-1].Name &&
 		slices.ContainsFunc(rows, func(r GoogleRow) bool { return strings.HasSuffix(r.Name, "_stddev") })
+	areAggregates := hasSpread || endsAsGenerated(stem)
 	// An aggregate's iterations are the number of repetitions.
 	countsThem := follows && len(g.repetitions) > 1 && rows[0].Iterations.Int() == int64(len(g.repetitions))
 	switch {
-	case countsThem, follows && hasSpread:
+	case countsThem, follows && areAggregates:
 		g.addBenchmark(g.repetitions)
 		g.repetitions = g.repetitions[:0]
-	case hasSpread:
+	case areAggregates:
 		g.endRepetitions()
 		aggregates := map[string]*GoogleRow{}
 		for i, row := range rows {
@@ -79,6 +80,14 @@ func (g *Google) endSuffixed() {
 			g.addRepetition(&rows[i])
 		}
 	}
+}
+
+// endsAsGenerated reports whether a name ends in an argument or a setting, after which only the library adds a suffix.
+func endsAsGenerated(name string) bool {
+	cut := strings.LastIndexAny(name, "/:")
+	last := name[cut+1:]
+	isNumber := last != "" && strings.Trim(last, "-.0123456789") == ""
+	return cut >= 0 && (isNumber || last == "real_time" || last == "manual_time" || last == "process_time")
 }
 
 func (g *Google) addRepetition(r *GoogleRow) {

@@ -32,6 +32,9 @@ func ReadHyperfineCSV(in *draft.Input) error {
 	}
 	command, columns, parameters := rows.Column("command"), hyperfineColumns(rows), map[string]any{}
 	return rows.Each(func(row []string) error {
+		if rows.SumsUp(table.Text(row, command), table.Text(row, columns[0].value)) {
+			return nil
+		}
 		for column, heading := range rows.Header() {
 			if len(heading) > len("parameter_") && strings.EqualFold(heading[:len("parameter_")], "parameter_") {
 				parameters[heading[len("parameter_"):]] = table.Text(row, column)
@@ -94,6 +97,9 @@ func ReadHyperfineMarkdown(in *draft.Input) error {
 	_, unit, _ := strings.Cut(strings.TrimSuffix(rows.Header()[command+1], "]"), "[")
 	return rows.Each(func(row []string) error {
 		digits, _, _ := strings.Cut(row[command+1], " ")
+		if rows.SumsUp(table.Text(row, command), digits) {
+			return nil
+		}
 		mean, _, err := rows.Figure(digits)
 		hyperfineCase(run, table.Text(row, command), nil).Add(draft.Lower(draft.Time, unit), draft.Rounded(mean, digits), mean)
 		return err

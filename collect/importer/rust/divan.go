@@ -18,7 +18,7 @@ const (
 )
 
 func isDivanHeader(line []byte) bool {
-	return bytes.HasSuffix(line, []byte(divanBar+" iters")) && bytes.Contains(line, []byte(" fastest "))
+	return bytes.HasSuffix(line, []byte(" iters")) && bytes.Contains(line, []byte(" slowest ")) && bytes.Contains(line, []byte(" fastest "))
 }
 
 // divanNode is a group that is still open. Depth is known from these alone, since logs lose their indentation.
@@ -30,6 +30,11 @@ type divanNode struct {
 // readDivan reads a line if it belongs to divan's tree.
 func (l *log) readDivan(line draft.Line, text string) bool {
 	if isDivanHeader(line.Text) {
+		if !strings.Contains(text, divanBar) {
+			l.run.Manifest.Truncated = true // it lacks benchmarks, and so must not pass
+			l.run.Faultf(line.Number, "the lines of divan's tree are garbled: %s", draft.EncodingRemedy)
+			return true
+		}
 		root, _, _ := strings.Cut(text, " ")
 		l.tree, l.leaf, l.panic = append(l.tree[:0], divanNode{root, true}), nil, ""
 		return true

@@ -272,7 +272,7 @@ func normalize(unit string) (string, float64) {
 		return "elem/s", cmp.Or(map[string]float64{"K": 1e3, "M": 1e6, "G": 1e9}[prefix], 1)
 	}
 	// A micro sign that went through a legacy code page, as under PowerShell.
-	if len(unit) > 2 && unit[0] >= 0x80 && strings.HasSuffix(unit, "s") && !strings.Contains(unit, "/") {
+	if len(unit) > 1 && unit[0] >= 0x80 && strings.HasSuffix(unit, "s") && !strings.Contains(unit, "/") {
 		unit = "us"
 	}
 	return units.Normalize(unit)

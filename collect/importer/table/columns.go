@@ -81,10 +81,9 @@ func (c *columns) findRoles(headings []string) {
 	for r := range c.at {
 		c.at[r] = -1
 	}
-	hasUser := slices.ContainsFunc(headings, func(h string) bool { return strings.EqualFold(h, "user") })
 	for i, heading := range headings {
 		r, rank := roleOf(heading)
-		if r == roleUnknown || r >= roles || hasUser && strings.EqualFold(heading, "system") { // two kinds of CPU time
+		if r == roleUnknown || r >= roles {
 			continue
 		}
 		if c.at[r] < 0 || rank < ranks[r] {
@@ -126,9 +125,6 @@ func (c *columns) place(i int, heading string) {
 	case r == roleRound, r == roleParam && !isMetric:
 		c.params = append(c.params, paramColumn{i, snake(heading), r})
 	case isMetric, r == roleValue:
-		c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric})
-	case r == roleTarget && strings.EqualFold(heading, "system"):
-		metric.Context = true
 		c.metrics = append(c.metrics, metricColumn{index: i, Metric: metric})
 	default:
 		c.params = append(c.params, paramColumn{i, snake(heading), roleUnknown})

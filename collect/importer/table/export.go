@@ -120,11 +120,11 @@ func (e *export) add(record schemas.Record, cell, at string) error {
 }
 
 // addTime makes a record of one value part of a timeline, if the cell holds its seconds.
-func (r *Rows) addTime(record *schemas.Record, cell string) {
+func (e *export) addTime(record *schemas.Record, cell string) {
 	if cell == "" {
 		return
 	}
-	seconds, _, err := r.Figure(cell)
+	seconds, _, err := e.Figure(cell)
 	if err == nil && !math.IsNaN(seconds) && !math.IsInf(seconds, 0) {
 		record.Edit().At = schemas.Values{seconds}
 	}

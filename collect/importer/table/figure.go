@@ -1,8 +1,10 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -139,4 +141,23 @@ func (f *Figures) Figure(cell string) (value float64, unit string, err error) {
 		return 0, "", fmt.Errorf("%.40q: %w", cell, errAmbiguous)
 	}
 	return withPoint, unit, nil
+}
+
+// plainNumber undoes a spreadsheet's or a data frame's spelling of a parameter: 1000.0, 1E+03, 1,000 or 0,25.
+// Commas also part lists, such as 128,128, so only a round number loses them.
+func (f *Figures) plainNumber(cell string) string {
+	if !startsWithDigit(cell) || !strings.ContainsAny(cell, ".,+-") {
+		return cell
+	}
+	if whole, found := strings.CutSuffix(cell, ".0"); found && strings.Trim(whole, "0123456789") == "" {
+		return whole
+	}
+	value, err := parseDigits(cell, cmp.Or(f.decimal, '.'))
+	plain := strconv.FormatFloat(value, 'f', -1, 64)
+	fraction, _ := math.Frexp(value)
+	isRound := value >= 1000 && (math.Mod(value, 1000) == 0 || fraction == 0.5)
+	if err == nil && (isRound || strings.ContainsAny(cell, "eE") || strings.Replace(cell, ",", ".", 1) == plain) {
+		return plain
+	}
+	return cell
 }

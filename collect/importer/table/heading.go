@@ -25,7 +25,6 @@ const (
 	roleBetter
 	roleReason
 	roleDigest
-	roleAt
 	roleDescription
 	roleCommit
 	roles // those above have one column at most
@@ -51,7 +50,6 @@ func roleOf(heading string) (r role, rank int) {
 		{roleBetter, " better direction "},
 		{roleReason, " reason error_message "},
 		{roleDigest, " digest "},
-		{roleAt, " at "},
 		{roleDescription, " description "},
 		{roleParam, " n k size threads concurrency clients workers connections batch batch_size scale input_size cores cpus depth width" +
 			" dim dimensions version rows items elements length procs nthreads num_threads n_threads thread_count num_workers" +

@@ -32,7 +32,8 @@ func Read(in *draft.Input) error {
 	}
 	// A parameter such as "1,5" says nothing of how figures are written.
 	rows.decimal = decimalMark(rows.sample, func(column int) bool { return figures[column] })
-	r := &reader{Rows: rows, columns: c, named: map[[2]string]sheet.Metric{}, commits: map[string]string{}}
+	r := &reader{Rows: rows, columns: c, named: map[[2]string]sheet.Metric{}, firsts: map[group]string{}}
+	r.anyTotal = true
 	return rows.Each(r.read)
 }
 
@@ -40,19 +41,45 @@ type reader struct {
 	*Rows
 	*columns
 	// named remembers what a long table's metric and unit cells meant.
-	named map[[2]string]sheet.Metric
-	// commits has each target's commit.
-	commits map[string]string
-	totals  totals
+	named  map[[2]string]sheet.Metric
+	firsts map[group]string
 	// params and previous are those of this row and the one before, which most rows share.
 	params, previous schemas.Params
+}
+
+// group is a set of rows that must agree under one heading.
+type group struct{ heading, rows string }
+
+// agree refuses a cell that differs from the first of its group, since such rows are not rounds of each other.
+func (r *reader) agree(g group, cell, remedy string) error {
+	first := cmp.Or(r.firsts[g], cell)
+	r.firsts[g] = first
+	if cell != "" && cell != first {
+		return fmt.Errorf("%s: %.40q and %.40q are not rounds of one %s", g.heading, first, cell, remedy)
+	}
+	return nil
+}
+
+// checkRounds looks for signs that a row is no repeat of the others of its name.
+func (r *reader) checkRounds(row []string, record *schemas.Record) (err error) {
+	if column := r.at[roleCommit]; column >= 0 {
+		err = r.agree(group{r.header[column], record.Target}, row[column],
+			"run: split the table, or head that column target to compare them")
+	}
+	if description := r.text(row, roleDescription); description != "" || r.title != "" {
+		cell := record.Target + "\x00" + record.CellKey() + r.text(row, roleMetric)
+		err = cmp.Or(err,
+			r.agree(group{"description", cell}, description, "benchmark: head that column param:description, or ignore:description"),
+			r.agree(group{"title", cell}, r.title, "benchmark: add a column that tells the tables apart, or delete their titles"))
+	}
+	return err
 }
 
 func (r *reader) text(row []string, of role) string { return Text(row, r.at[of]) }
 
 func (r *reader) read(row []string) error {
 	record, isResult, err := r.identify(row)
-	if !isResult {
+	if !isResult || err != nil {
 		return err
 	}
 	status, reason := r.outcome(row)
@@ -84,14 +111,6 @@ func (r *reader) identify(row []string) (record schemas.Record, isResult bool, e
 	if column := r.at[roleTarget]; isFigure(record.Target) && !strings.EqualFold(r.header[column], "target") {
 		return record, false, unplaced(r.header[column], record.Target)
 	}
-	if commit := r.text(row, roleCommit); commit != "" {
-		first := cmp.Or(r.commits[record.Target], commit)
-		if commit != first {
-			return record, false, fmt.Errorf("%s: %.40q and %.40q are not rounds of one run: split the table, or head that column target "+
-				"to compare them", r.header[r.at[roleCommit]], first, commit)
-		}
-		r.commits[record.Target] = first
-	}
 	r.params = r.params[:0]
 	for _, column := range r.columns.params {
 		text := Text(row, column.index)
@@ -107,7 +126,7 @@ func (r *reader) identify(row []string) (record schemas.Record, isResult bool, e
 		case column.name == "version":
 			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(text)})
 		default:
-			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(withoutZeroFraction(text))})
+			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(r.plainNumber(text))})
 		}
 	}
 	slices.SortFunc(r.params, func(a, b schemas.Param) int { return strings.Compare(a.Name, b.Name) })
@@ -121,7 +140,11 @@ func (r *reader) identify(row []string) (record schemas.Record, isResult bool, e
 		r.run.Faultf(r.Line, "the row has nothing under %q, and was left out", r.header[r.at[roleCase]])
 		return record, false, nil
 	}
-	return record, !r.isTotal(row, record.Case), nil
+	figure := r.at[roleValue]
+	if figure < 0 {
+		figure = r.metrics[0].index
+	}
+	return record, !r.SumsUp(record.Case, row[figure]), r.checkRounds(row, &record)
 }
 
 // names reports whether a cell of the column tells benchmarks apart. A run "cold" does, and a run "3" does not.
@@ -138,14 +161,6 @@ func (p paramColumn) names(cell string) bool {
 }
 
 func isDate(cell string) bool { return !draft.ParseTime(strings.ReplaceAll(cell, "/", "-")).IsZero() }
-
-// withoutZeroFraction undoes what a data frame does to whole numbers in a column with gaps.
-func withoutZeroFraction(cell string) string {
-	if whole, found := strings.CutSuffix(cell, ".0"); found && whole != "" && strings.Trim(whole, "0123456789") == "" {
-		return whole
-	}
-	return cell
-}
 
 // longMetric reads the metric of the value column from the row's own cells.
 func (r *reader) longMetric(row []string) (metricColumn, error) {
@@ -186,9 +201,6 @@ func (r *reader) add(row []string, record schemas.Record, m metricColumn, status
 	}
 	if status != "" {
 		record.Status, record.Edit().Reason = status, reason
-	}
-	if at := r.text(row, roleAt); at != "" && len(record.Values) > 0 {
-		r.addTime(&record, at)
 	}
 	record.Metric, record.Better, record.Exact, record.Context, record.Paired = m.Name, m.Better, m.Exact, m.Context, m.Paired
 	record.Unit = cmp.Or(unit, m.Unit)

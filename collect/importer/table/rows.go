@@ -154,6 +154,12 @@ type Rows struct {
 	Line int
 	// Part counts how often the header has come again, as in files joined end to end.
 	Part int
+	// title is the line of text above the latest header, and note the latest such line anywhere.
+	title, note string
+	// sum adds up the figures of so many rows. With anyTotal, a row named as a total is one whatever its figure.
+	sum      float64
+	summed   int
+	anyTotal bool
 }
 
 // Open finds the header of an input's table. Rows that cannot be read are reported to the run.
@@ -216,11 +222,13 @@ func (r *Rows) Each(read func(row []string) error) error {
 			return fmt.Errorf("%s: %w", r.run.File, err)
 		}
 		r.Line, _ = r.reader.FieldPos(0)
+		hasText := cleanRow(row)
+		r.noteTitle(row)
 		switch width := len(r.header); {
 		case r.Line >= r.headerLine && slices.ContainsFunc(row, func(cell string) bool { return !utf8.ValidString(cell) }):
 			return fmt.Errorf("%s:%d: the row is not UTF-8, so a unit such as µs would be misread: save the file as CSV UTF-8",
 				r.run.File, r.Line)
-		case r.Line <= r.headerLine || !cleanRow(row) || isComment(row):
+		case r.Line <= r.headerLine || !hasText || isComment(row):
 		case slices.Equal(row, r.header):
 			r.Part++
 		case len(row) == 1 && !isFigure(row[0]) && !r.lines.Unended:
@@ -235,6 +243,17 @@ func (r *Rows) Each(read func(row []string) error) error {
 				return fmt.Errorf("%s:%d: %w", r.run.File, r.Line, err)
 			}
 		}
+	}
+}
+
+// noteTitle takes a Markdown table's title from the line before its header. In a CSV, such lines tell of the run.
+func (r *Rows) noteTitle(row []string) {
+	switch {
+	case r.separator != '|':
+	case len(row) == 1 && row[0] != "" && !strings.HasPrefix(row[0], "```"):
+		r.note = row[0]
+	case slices.Equal(row, r.header):
+		r.title = r.note
 	}
 }
 

@@ -22,40 +22,33 @@ func IsTotal(name string) bool {
 	return false
 }
 
-// totals adds up a table's first metric.
-type totals struct {
-	sum  float64
-	rows int
-}
-
-// isTotal spots a row that sums up those above it. Benchmarks are named "sum"
-// and "mean" too, so under such a name the row's figure must bear that out.
-func (r *reader) isTotal(row []string, name string) bool {
-	column := r.at[roleValue]
-	if column < 0 {
-		column = r.metrics[0].index
-	}
-	value, _, err := r.Figure(row[column])
+// SumsUp reports, with a warning, whether a row only sums up those above it. Give it every row's name and one of its figures.
+// Benchmarks are named "sum" and "mean" too, so under such a name the figure must bear that out.
+func (r *Rows) SumsUp(name, cell string) bool {
+	value, _, err := r.Figure(cell)
 	equals := func(expected float64) bool {
 		tolerance := 0.002 * math.Abs(value)
-		if digits, _ := splitFigure(row[column]); draft.Rounded(value, digits) != nil && strings.ContainsAny(digits, ".,") {
+		if digits, _ := splitFigure(cell); draft.Rounded(value, digits) != nil && strings.ContainsAny(digits, ".,") {
 			tolerance = draft.Rounded(value, digits).Resolution / 2
 		}
-		return err == nil && r.totals.rows > 1 && math.Abs(value-expected) <= tolerance
+		return err == nil && math.Abs(value-expected) <= tolerance
 	}
-	isTotal := r.totals.rows > 0 && IsTotal(name)
-	switch strings.ToLower(strings.TrimSuffix(name, ":")) {
-	case "sum", "all":
-		isTotal = equals(r.totals.sum)
-	case "mean", "average", "avg":
-		isTotal = equals(r.totals.sum / float64(r.totals.rows))
+	isTotal := false
+	switch name := strings.TrimSuffix(name, ":"); {
+	case len(name) > len("geometric mean") || r.summed == 0:
+	case IsTotal(name):
+		isTotal = r.anyTotal || err != nil || equals(r.sum)
+	case isOneOf(name, "sum all"):
+		isTotal = r.summed > 1 && equals(r.sum)
+	case isOneOf(name, "mean average avg"):
+		isTotal = r.summed > 1 && equals(r.sum/float64(r.summed))
 	}
 	if isTotal && len(r.run.Warnings) == 0 {
 		warning := fmt.Sprintf("%s:%d: the row %q sums up others, and was left out: rename it if it is a benchmark", r.run.File, r.Line, name)
 		r.run.Warnings = append(r.run.Warnings, warning)
 	}
 	if !isTotal && err == nil {
-		r.totals = totals{r.totals.sum + value, r.totals.rows + 1}
+		r.sum, r.summed = r.sum+value, r.summed+1
 	}
 	return isTotal
 }

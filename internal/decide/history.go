@@ -113,34 +113,61 @@ func (d *Decider) split(cells []*Cell, residuals [][]float64) (drifts []stats.Va
 	return d.fit(residuals, assumed), machine
 }
 
-// fit gives each series of residuals a t distribution that has its 90th percentile. The tails are as heavy as it takes to
-// cover the furthest series of all but a twentieth of the runs (Westfall and Young's maximum), which no one series could show.
+// fit gives each series of residuals a t distribution that has its 90th percentile. Its tails cover all but a twentieth of its own
+// runs, and of the runs' furthest series (Westfall and Young's maximum), since spikes are too rare for one series to show them all.
 func (d *Decider) fit(residuals [][]float64, assumed []float64) []stats.Variance {
-	fitted, furthest := make([]stats.Variance, len(residuals)), make([]float64, len(residuals[0]))
+	fitted, sizes := make([]stats.Variance, len(residuals)), make([][]float64, len(residuals))
 	for i, series := range residuals {
 		scale, count := d.scaleOf(series)
 		scale = pool(assumed[i], scale, count)
-		fitted[i] = stats.Variance{Value: square(scale), DF: max(count/2, driftDF)}
+		fitted[i], sizes[i] = stats.Variance{Value: square(scale), DF: max(count/2, driftDF)}, series
 		for run, x := range series {
-			if scale > 0 && math.Abs(x) > furthest[run]*scale {
-				furthest[run] = math.Abs(x) / scale
+			sizes[i][run] = 0
+			if scale > 0 && !math.IsNaN(x) {
+				sizes[i][run] = math.Abs(x) / scale
 			}
 		}
 	}
-	slices.Sort(furthest)
-	rank := (len(furthest) + 19) / 20
+	runs := len(residuals[0])
+	rank := (runs + 19) / 20
 	// Real tails end sooner than t's do, so what was seen is put at a tenth of its frequency.
-	rare, percentile90 := d.student.Tail(float64(rank)/float64(10*len(furthest)*len(residuals))), d.student.Tail(0.05)
+	rare, percentile90 := d.student.Tail(float64(rank)/float64(10*runs*len(residuals))), d.student.Tail(0.05)
 	stretch := func(df float64) float64 { return percentile90.Critical(lightestDF) / percentile90.Critical(df) }
-	df := float64(lightestDF)
-	for df > 1 && rare.Critical(df)*stretch(df) < furthest[len(furthest)-rank] {
-		df *= 0.9
+	cover := func(df float64, sizes []float64, rank int) float64 {
+		slices.Sort(sizes)
+		for df > 1 && rare.Critical(df)*stretch(df) < sizes[runs-rank] {
+			df *= 0.9
+		}
+		return df
 	}
+	lent := cover(lightestDF, recurring(sizes), max(rank-1, 1))
 	for i := range fitted {
-		fitted[i].DF = min(fitted[i].DF, df)
+		fitted[i].DF = min(fitted[i].DF, cover(lent, sizes[i], rank))
 		fitted[i].Value *= square(stretch(fitted[i].DF))
 	}
 	return fitted
+}
+
+// recurring returns each run's largest size, without the series and the runs of the largest of all. That one may be a regression
+// that was reverted, or a flaky benchmark. Only what also happens to other series, at other times, can be expected of any.
+func recurring(sizes [][]float64) []float64 {
+	worst, at := 0, 0
+	for i, series := range sizes {
+		if run := floats.MaxIdx(series); series[run] > sizes[worst][at] {
+			worst, at = i, run
+		}
+	}
+	furthest := make([]float64, len(sizes[0]))
+	for i, series := range sizes {
+		for run, size := range series {
+			// An excursion of three runs or more is a level, and leaves no residual.
+			during := run >= at-1 && run <= at+1 && sizes[worst][run] >= sizes[worst][at]/2
+			if i != worst && !during {
+				furthest[run] = max(furthest[run], size)
+			}
+		}
+	}
+	return furthest
 }
 
 // scaleOf estimates a standard deviation from the residuals' 90th percentile, and never from the largest, which may be a spike.

@@ -52,6 +52,19 @@ func TestHistory(t *testing.T) {
 	for run := 5; run < 55; run += 5 {
 		spiky[1+run%7][run] *= 1.4
 	}
+	// Twenty runs, in which some commits made some series three times as slow, and were reverted.
+	reverted := func(series []int, runs ...int) report {
+		all := onMachine(past(1, 0, 1), 1.3)
+		for _, cell := range series {
+			for _, run := range runs {
+				all[cell][run] *= 3
+			}
+		}
+		for cell := range all {
+			all[cell] = all[cell][45:]
+		}
+		return recorded(all...)
+	}
 	unplaced := recorded(past(1, 0.04, 1.2))
 	unplaced.history.Through = 0
 	sampled := recorded(past(1, 0.04, 1.2))
@@ -72,6 +85,10 @@ func TestHistory(t *testing.T) {
 		{"one cell on a wild machine", recorded(onMachine(past(1, 0.2, 1), 1.15)...), "regressed"},
 		{"all cells on that machine", recorded(onMachine(past(1, 0.2, 1.3), 1)...), "inconclusive"},
 		{"all cells on a calm one", recorded(onMachine(past(1, 0.01, 1.15), 1)...), "regressed"},
+		{"another cell's regression that was reverted", reverted([]int{1}, 50), "regressed"},
+		{"one of three cells that lasted two runs", reverted([]int{1, 2, 3}, 50, 51), "regressed"},
+		{"another cell that is flaky", reverted([]int{1}, 48, 55), "regressed"},
+		{"a cell's own spike", reverted([]int{0}, 50), "look"},
 		{"what other cells do now and then", recorded(spiky...), "look"},
 	})
 }

@@ -103,7 +103,7 @@ func (a *app) thin(results string, f *pruneFlags) ([]*store.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	old, err := trends.Thin(time.Now().AddDate(0, 0, -f.days), released, len(pruned))
+	old, err := trends.Thin(time.Now().AddDate(0, 0, -f.days), released, pruned)
 	if err != nil || f.dryRun {
 		return old, err
 	}

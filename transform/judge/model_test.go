@@ -360,7 +360,7 @@ func (w *world) prune() {
 		return
 	}
 	pinned := h.Runs[w.random.IntN(len(h.Runs))].Manifest.ID
-	old, err := trends.Thin(cutoff, []string{pinned}, 0)
+	old, err := trends.Thin(cutoff, []string{pinned}, nil)
 	if err := errors.Join(err, store.Prune(w.results, old)); err != nil {
 		w.Fatal(err)
 	}

@@ -17,9 +17,9 @@ const (
 
 // Thin picks the stored runs, begun before the cutoff, that can go. Each series of each branch keeps its last point
 // of every week, and the pinned runs stay. Of the main branch's others, those that show where a series changed stay
-// too, the largest change first, up to half of them or enough for one change. Removed counts those that earlier
+// too, the largest change first, up to half of them or enough for one change. Removed holds the ids that earlier
 // thinnings took, so that thinning again goes no further.
-func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.Run, error) {
+func (t *Trends) Thin(cutoff time.Time, pinned, removed []string) ([]*store.Run, error) {
 	kept, err := t.weekly()
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.
 		kept[id] = true
 	}
 	stays := func(run *store.Run) bool { return kept[run.Manifest.ID] || !run.Manifest.StartedAt.Before(cutoff) }
-	spare := max((removed+len(slices.DeleteFunc(slices.Clone(t.Runs), stays)))/2, 2*pointsInLevel)
+	spare := max((len(removed)+len(slices.DeleteFunc(slices.Clone(t.Runs), stays)))/2, 2*pointsInLevel)
 	keep := func(points []int32) {
 		for _, index := range points {
 			if run := t.Runs[index]; spare > 0 && !stays(run) {
@@ -37,7 +37,10 @@ func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.
 			}
 		}
 	}
-	steps := t.stepsBySize()
+	steps, lastRemoved := t.stepsBySize(), ""
+	if len(removed) > 0 {
+		lastRemoved = slices.Max(removed)
+	}
 	for _, step := range steps {
 		keep([]int32{step.before[0], step.after[0]})
 	}
@@ -50,6 +53,12 @@ func (t *Trends) Thin(cutoff time.Time, pinned []string, removed int) ([]*store.
 	for _, step := range steps {
 		keep(step.before[:min(len(step.before), pointsBeside)])
 		keep(step.after[:min(len(step.after), pointsBeside)])
+	}
+	// A thinned history shows fewer steps than the whole did, so what was kept for the others must not go now. Ids begin with their time.
+	for index, run := range t.Runs {
+		if run.Manifest.ID < lastRemoved {
+			keep([]int32{int32(index)})
+		}
 	}
 	return slices.DeleteFunc(slices.Clone(t.history.Runs), stays), nil
 }

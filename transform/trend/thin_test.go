@@ -2,6 +2,7 @@ package trend
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -33,7 +34,7 @@ func stepping(count, cases, first, every int) []*store.Run {
 }
 
 // thinned returns the runs that stay, and the commits at which they are then found to change.
-func thinned(t *testing.T, runs []*store.Run, removed int) (kept []*store.Run, commits []string) {
+func thinned(t *testing.T, runs []*store.Run, removed []string) (kept []*store.Run, commits []string) {
 	trends, err := Analyze(runs, Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -53,17 +54,34 @@ func thinned(t *testing.T, runs []*store.Run, removed int) (kept []*store.Run, c
 }
 
 func TestThinningKeepsEveryStepWhereItWas(t *testing.T) {
-	kept, commits := thinned(t, stepping(112, 8, 7, 14), 0)
+	kept, commits := thinned(t, stepping(112, 8, 7, 14), nil)
 	if got, want := fmt.Sprint(commits), "[c6..c7 c20..c21 c34..c35 c48..c49 c62..c63 c76..c77 c90..c91 c104..c105]"; got != want || len(kept) > 60 {
 		t.Errorf("%d runs stay, with the steps %s; want %s", len(kept), got, want)
 	}
-	if again, _ := thinned(t, kept, 112-len(kept)); len(again) != len(kept) {
+}
+
+func TestThinningAgainGoesNoFurther(t *testing.T) {
+	// The steps of a noisy history are not all found again among the runs that stay.
+	runs, random := stepping(300, 8, 20, 35), rand.New(rand.NewPCG(7, 8))
+	for _, run := range runs {
+		for _, record := range run.Records {
+			record.Values[0] *= math.Exp(0.15 * random.NormFloat64())
+		}
+	}
+	kept, _ := thinned(t, runs, nil)
+	var removed []string
+	for _, run := range runs {
+		if !slices.Contains(kept, run) {
+			removed = append(removed, run.Manifest.ID)
+		}
+	}
+	if again, _ := thinned(t, kept, removed); len(again) != len(kept) {
 		t.Errorf("thinning again went from %d runs to %d", len(kept), len(again))
 	}
 }
 
 func TestThinningMakesRoomThoughSomeSeriesStepsAtEveryRun(t *testing.T) {
-	if kept, _ := thinned(t, stepping(120, 100, 10, 1), 0); len(kept) > 65 {
+	if kept, _ := thinned(t, stepping(120, 100, 10, 1), nil); len(kept) > 65 {
 		t.Errorf("%d of 120 runs stay", len(kept))
 	}
 }

@@ -259,6 +259,9 @@ func (f *freezer) pair(earlier []*stored) error {
 				run = history.Unlabelled(run)
 			}
 			sources, err := line.Sources(run)
+			if err == nil && len(f.own) > 1 {
+				sources, err = line.Sparing(sources, run, storeRuns(f.own))
+			}
 			if err != nil {
 				return err
 			}

@@ -60,6 +60,26 @@ func TestTheBadgeTellsOfEveryJobAndOfNoExperiment(t *testing.T) {
 	contains(t, p.build()["badges/status.svg"], "regressed")
 }
 
+func TestAFilteredRunRemovesNothing(t *testing.T) {
+	runs := nightly(3)
+	filter := func(run *store.Run, keep ...string) {
+		run.Records = slices.DeleteFunc(run.Records, func(r schemas.Record) bool { return !slices.Contains(keep, r.Case) })
+	}
+	filter(runs[2], "case_0")
+	p := newProject(t)
+	p.release("v1", runs[0])
+	if release := p.release("v2", runs[1], runs[2]); release.Verdict != schemas.VerdictPass {
+		t.Errorf("the release is %s: %s", release.Verdict, release.Headline)
+	}
+	if page := p.build()[page.JudgedPath(runs[2].Manifest.ID)]; page == "" || strings.Contains(page, "is gone") {
+		t.Error("the filtered run is not judged, or has removed the other cases")
+	}
+
+	runs = nightly(2)
+	filter(runs[1], "case_0", "case_1")
+	contains(t, newProject(t, runs...).build()[page.JudgedPath(runs[1].Manifest.ID)], "is gone")
+}
+
 func TestAJobCompletesAReleaseAndChangesNothingFrozen(t *testing.T) {
 	first, second := twoJobs(2)
 	p := newProject(t)

@@ -76,7 +76,7 @@ func (g Git) MergeBaseOf(ctx context.Context, ref, tip string) (string, error) {
 	}
 	base, err := g.Run(ctx, "merge-base", commit, tip)
 	if err != nil {
-		return "", fmt.Errorf("%s and %s share no commit; if this clone is shallow, %s: %w", tip, ref, DeepenAdvice, err)
+		return "", fmt.Errorf("%.12s and %s share no commit; if this clone is shallow, %s", tip, ref, DeepenAdvice)
 	}
 	return base, nil
 }

@@ -203,12 +203,53 @@ func (h *History) take(runs []*store.Run, wanted func(cell int32) bool, taken ma
 // Previous finds the sources of what a stored run is held against when nothing else is named: the results as of the
 // commit before its own. With none, it takes the earlier runs of its commit, or failing those of any code.
 func (h *History) Previous(run *store.Run) ([]Source, error) {
-	if !run.Manifest.Demo {
-		if sources, err := h.Before(run).Nearest(run); len(sources) > 0 || err != nil {
-			return sources, err
+	if run.Manifest.Demo {
+		return h.begunBefore(run).Sources(run)
+	}
+	line := h.Before(run)
+	sources, err := line.Nearest(run)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(sources) == 0:
+		return h.begunBefore(run).Sources(run)
+	}
+	// As in the rule that ends a series, a run of half its job's benchmarks or fewer was filtered, and has removed none.
+	var runs []*store.Run
+	size := 0
+	for _, source := range sources {
+		runs, size = append(runs, source.Run), size+len(source.Records)
+	}
+	if Clean(&run.Manifest) && 2*len(run.Medians.Values) <= size {
+		return line.Sparing(sources, run, runs)
+	}
+	return sources, nil
+}
+
+// Sparing leaves out of a candidate's sources what it lacks and some other runs have, so that it is not taken to have removed that.
+func (l *Line) Sparing(sources []Source, candidate *store.Run, others []*store.Run) ([]Source, error) {
+	subject, err := l.subject(candidate)
+	if err != nil {
+		return nil, err
+	}
+	spared := map[int32]bool{}
+	for _, run := range others {
+		if err := loadMedians(run); err != nil {
+			return nil, err
+		}
+		for _, cell := range l.history.shapeOf(run).cells {
+			spared[cell] = true
 		}
 	}
-	return h.begunBefore(run).Sources(run)
+	for _, cell := range subject.cells {
+		spared[cell] = false
+	}
+	kept := make([]Source, len(sources))
+	for i, source := range sources {
+		cells := l.history.shapeOf(source.Run).cells
+		kept[i] = Source{source.Run, slices.DeleteFunc(slices.Clone(source.Records), func(record int) bool { return spared[cells[record]] })}
+	}
+	return kept, nil
 }
 
 // Nearest is Sources for a run that is part of the history. Another run of its own code serves only where no earlier code's does.

@@ -140,16 +140,38 @@ func TestANamedMachineStandsInOnlyWithinAPool(t *testing.T) {
 	}
 }
 
-func TestAFilteredRerunRemovesNothing(t *testing.T) {
-	filtered := runOn(2, "a")
-	for want, runs := range map[int][]*store.Run{
-		3: {runOn(1, "a", "b", "c"), filtered},
-		1: {runOn(1, "a", "b", "c"), runOn(2, "a", "b", "c"), filtered},
+func TestAFilteredRunRemovesNothing(t *testing.T) {
+	whole := runOn(1, "a", "b", "c")
+	for name, c := range map[string]struct {
+		runs []*store.Run
+		want int
+	}{
+		"most of the job":        {[]*store.Run{whole, runOn(2, "a", "b")}, 3},
+		"beside a whole run":     {[]*store.Run{whole, runOn(2, "a", "b", "c"), runOn(2, "a", "b")}, 2},
+		"under half of the job":  {[]*store.Run{whole, runOn(2, "a")}, 1},
+		"others in place of two": {[]*store.Run{whole, runOn(2, "a", "d", "e")}, 3},
 	} {
-		sources, err := New(runs, checkout.Graph{}, nil).Previous(filtered)
-		if err != nil || len(sources) != 1 || len(sources[0].Records) != want {
-			t.Errorf("got %v, %v; want %d records", sources, err, want)
+		sources, err := New(c.runs, checkout.Graph{}, nil).Previous(c.runs[len(c.runs)-1])
+		if err != nil || len(sources) != 1 || len(sources[0].Records) != c.want {
+			t.Errorf("%s: got %v, %v; want %d records", name, sources, err, c.want)
 		}
+	}
+}
+
+func TestAMergedSideBranchIsNoNoise(t *testing.T) {
+	runs := []*store.Run{runOn(1, "a"), runOn(2, "a"), runOn(3, "a"), runOn(4, "a"), runOn(5, "a"), runOn(6, "a")}
+	graph := checkout.Graph{Commits: map[string]checkout.Commit{}, Tips: map[string][]string{"main": {"0000004"}}}
+	for i, c := range []struct {
+		branch  string
+		parents []string
+	}{
+		{"main", nil}, {"side", []string{"0000001"}}, {"main", []string{"0000001", "0000002"}},
+		{checkout.Detached, []string{"0000003"}}, {"topic", []string{"0000004"}}, {"topic", []string{"0000005"}},
+	} {
+		runs[i].Manifest.Branch, graph.Commits[runs[i].Manifest.Commit] = c.branch, checkout.Commit{Parents: c.parents}
+	}
+	if got, want := New(runs, graph, nil).Lineage(runs[5]).Runs, slices.Concat(runs[:1], runs[2:5]); !slices.Equal(got, want) {
+		t.Errorf("got the commits %q, want %q", Commits(got), Commits(want))
 	}
 }
 

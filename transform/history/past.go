@@ -1,12 +1,25 @@
 package history
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
 	"benchpub/internal/pack"
 	"benchpub/internal/store"
 )
+
+// Lineage is Before without the side branches that were merged on the way. Their commits were work in progress,
+// and what they broke and mended says nothing of the noise.
+func (h *History) Lineage(run *store.Run) *Line {
+	main := h.MainBranch()
+	tips := append([]string{cmp.Or(h.Commit(run), h.Graph.Head)}, h.Graph.Tips[main]...)
+	direct := h.Graph.FirstParents(tips...)
+	return h.Before(run).Where(func(other *store.Run) bool {
+		branch := cmp.Or(other.Manifest.Branch, main)
+		return branch == main || branch == run.Manifest.Branch || direct[h.Commit(other)]
+	})
+}
 
 // Past returns the line's latest runs that measured some of a side's series, oldest first, with only their medians.
 // These follow the side's own records, under their current names. A run that cannot be read is left out, and reported.

@@ -97,17 +97,39 @@ func explainAbsence(h *history.History, base Base, candidate *store.Run) error {
 	if reason := dirtyAt(h, h.Graph.Ancestors(base.Commit), want); reason != "" {
 		return NoBaseline(problem + ": one was left out because " + reason)
 	}
-	var keys []string
-	for _, run := range h.Runs {
-		if key := cmp.Or(run.Manifest.Key, "default"); !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
-	}
-	if key := cmp.Or(want.Key, "default"); len(keys) > 0 && !slices.Contains(keys, key) {
+	line := h.Ancestors(base.Commit)
+	keys := otherKeys(line, candidate)
+	if len(keys) > 0 {
 		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first",
-			problem, key, keys))
+			problem, cmp.Or(want.Key, "default"), keys))
+	}
+	if slices.ContainsFunc(line.Runs, func(run *store.Run) bool { return sameJob(h, &run.Manifest, want) && !history.SameRun(run, candidate) }) {
+		return NoBaseline(problem + ": the runs there have other benchmarks. If these were renamed, or their package was, " +
+			"add that to [renames] in benchpub.toml; otherwise store one from that branch first")
 	}
 	return NoBaseline(problem + ": store one from that branch first, or add --published to use the published runs")
+}
+
+func sameJob(h *history.History, a, b *schemas.Manifest) bool {
+	return a.Key == b.Key && a.Suite == b.Suite && h.Platform(a) == h.Platform(b)
+}
+
+// otherKeys lists the keys under which a line has a candidate's benchmarks.
+func otherKeys(line *history.Line, candidate *store.Run) (keys []string) {
+	tried := map[string]bool{candidate.Manifest.Key: true}
+	for _, run := range line.Runs {
+		key := run.Manifest.Key
+		if tried[key] {
+			continue
+		}
+		tried[key] = true
+		rekeyed := *candidate
+		rekeyed.Manifest.Key = key
+		if sources, _ := line.Sources(&rekeyed); len(sources) > 0 {
+			keys = append(keys, cmp.Or(key, "default"))
+		}
+	}
+	return keys
 }
 
 func age(d time.Duration) string {
@@ -117,8 +139,10 @@ func age(d time.Duration) string {
 		return count(int(d/day), "day")
 	case d >= 2*time.Hour:
 		return count(int(d/time.Hour), "hour")
+	case d >= time.Minute:
+		return count(int(d/time.Minute), "minute")
 	}
-	return count(int(max(d, 0)/time.Minute), "minute")
+	return "less than a minute"
 }
 
 func count(n int, noun string) string {

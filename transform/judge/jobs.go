@@ -107,9 +107,12 @@ func relabel(a *schemas.Analysis, label func(target string) string) {
 func join(parts []*schemas.Analysis) *schemas.Analysis {
 	order := []schemas.Verdict{schemas.VerdictRegressed, schemas.VerdictNotComparable, schemas.VerdictAdvisory, schemas.VerdictPass}
 	slices.SortStableFunc(parts, func(a, b *schemas.Analysis) int {
-		return cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict))
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict)), cmp.Compare(gravity(b), gravity(a)))
 	})
 	whole := parts[0]
+	if len(parts) > 1 {
+		whole.Headline += " " + whichJob(whole, len(parts))
+	}
 	for _, part := range parts[1:] {
 		whole.Cells, whole.Cases = append(whole.Cells, part.Cells...), append(whole.Cases, part.Cases...)
 		whole.Geomeans = append(whole.Geomeans, part.Geomeans...)
@@ -124,10 +127,30 @@ func join(parts []*schemas.Analysis) *schemas.Analysis {
 		addTargets(&whole.Baseline, part.Baseline.Targets)
 		addTargets(&whole.Candidate, part.Candidate.Targets)
 	}
-	if len(parts) > 1 {
-		whole.Headline = fmt.Sprintf("%s, in the worst of %d jobs.", strings.TrimSuffix(whole.Headline, "."), len(parts))
-	}
 	return whole
+}
+
+// gravity orders the jobs of one verdict: by their worst change or, where they pass, by the slowdown that they could have missed.
+func gravity(a *schemas.Analysis) float64 {
+	if cells := a.WorstFirst(func(cell *schemas.Cell) bool { return cell.Effect != "" }); len(cells) > 0 {
+		return cells[0].Worsening()
+	}
+	if a.SensitivityPct == nil {
+		return 0
+	}
+	return *a.SensitivityPct
+}
+
+// whichJob says that a headline tells of one job among several.
+func whichJob(a *schemas.Analysis, jobs int) string {
+	job := "one"
+	if targets := a.Candidate.Targets; len(targets) == 1 && targets[0].Label != history.DefaultTarget {
+		job = targets[0].Label + ", one"
+	}
+	if a.Verdict == schemas.VerdictPass {
+		return fmt.Sprintf("That is %s of %d jobs, which all pass.", job, jobs)
+	}
+	return fmt.Sprintf("That is %s of %d jobs, and the worst.", job, jobs)
 }
 
 func addTargets(side *schemas.Side, targets []schemas.Target) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 
@@ -14,6 +15,7 @@ import (
 	"benchpub/site"
 	"benchpub/site/markdown"
 	"benchpub/site/text"
+	"benchpub/site/wording"
 	"benchpub/transform/compare"
 	"benchpub/transform/judge"
 )
@@ -69,7 +71,21 @@ func (a *app) reportVerdict(analysis *schemas.Analysis, f *verdictFlags) error {
 	if err := a.writeAnalysis(analysis, f); err != nil {
 		return err
 	}
+	if f.failOn == "inconclusive" {
+		a.explainUndecided(analysis)
+	}
 	return verdictExit(analysis, f.failOn)
+}
+
+// explainUndecided names the cause of a failure that the verdict does not show.
+func (a *app) explainUndecided(analysis *schemas.Analysis) {
+	cells := analysis.WorstFirst(func(cell *schemas.Cell) bool { return !cell.Context && cell.Verdict == schemas.CellInconclusive })
+	if len(cells) == 0 || analysis.Verdict != schemas.VerdictPass {
+		return
+	}
+	first := fmt.Sprintf("%s (%s): %s", compare.NamesOf(analysis).Of(cells[0]), cells[0].Metric, cells[0].Reason)
+	fmt.Fprintf(a.stderr, "benchpub: --fail-on inconclusive fails on %s, such as %s\n",
+		wording.Count(len(cells), "undecided result"), text.Printable(first))
 }
 
 func (a *app) writeAnalysis(analysis *schemas.Analysis, f *verdictFlags) error {

@@ -145,14 +145,19 @@ func (e *Evidence) lastingNoise(r *schemas.Record, median float64, sameRun bool)
 
 // stallFactor shows what trimming hides. The worst round counts as the second worst, since one is no pattern.
 func (e *Evidence) stallFactor(sorted []float64) float32 {
-	if !e.Logarithmic() || len(sorted) < 4 {
+	// An allocator's strays, averaged over few calls, are no pattern either.
+	if len(sorted) < 4 || !e.Logarithmic() && e.kind == memory {
 		return 1
 	}
 	median, sum := stats.Quantile(sorted, 0.5), 0.0
 	for _, value := range sorted {
-		if e.worse > 0 {
+		switch {
+		case !e.Logarithmic():
+			value = min(max(value, sorted[1]), sorted[len(sorted)-2])
+			sum += 1 + min(max(float64(e.worse)*(value-median)/e.unit, 0), math.MaxInt32)
+		case e.worse > 0:
 			sum += min(value, sorted[len(sorted)-2]) / median
-		} else {
+		default:
 			sum += median / max(value, sorted[1])
 		}
 	}

@@ -67,6 +67,9 @@ func (c *comparison) record(t *trial, d decide.Decision) {
 		cell.SensitivityPct = nil
 	}
 	if low, high := t.Percent(d.Low), t.Percent(d.High); isFinite(high-low) && (t.Exact || d.Method != schemas.MethodBudget) {
+		if t.Baseline > 0 && cell.DeltaPct != nil && *cell.DeltaPct >= -100 {
+			low = max(low, -100) // neither side is below zero
+		}
 		cell.DeltaLowPct, cell.DeltaHighPct = &low, &high
 	}
 	switch {
@@ -109,6 +112,9 @@ func (c *comparison) remedy(t *trial, d decide.Decision) string {
 		return "too near its budget for its noise; another --budget would decide it"
 	case schemas.ReasonSlowRounds:
 		more := c.repeater(t, 4*int(t.Rounds))
+		if !t.Logarithmic() {
+			return "some of the candidate's rounds are far worse than its median; " + more + " would show whether they recur"
+		}
 		return "some of the candidate's rounds are so slow that its mean has doubled; " + more + " would show whether they recur"
 	}
 	return fmt.Sprintf("%d rounds are too few; %s would decide it", t.Rounds, c.repeater(t, d.Rounds))

@@ -146,6 +146,22 @@ func TestSpikesOfOtherCellsAreNoise(t *testing.T) {
 	}
 }
 
+func TestValuesAtZero(t *testing.T) {
+	errors := func(values string) *store.Run { return runOf(t, values, `"metric":"errors","unit":"count","values":`+values) }
+	a := judged(t, errors("[0,0,0,0,0]"), errors("[0,0,500,0,530]"), Options{})
+	if a.Verdict != schemas.VerdictAdvisory || !strings.Contains(a.Headline, "(errors) is far worse some of the time") {
+		t.Errorf("errors in two rounds of five: %s", a.Headline)
+	}
+	for before, after := range map[string]string{"[0,0,0,0,0]": "[0,1,0,1,0]", "[0,400,0,450,0]": "[0,0,500,0,530]"} {
+		if a := judged(t, errors(before), errors(after), Options{}); a.Verdict != schemas.VerdictPass {
+			t.Errorf("%s, then %s: %s", before, after, a.Headline)
+		}
+	}
+	if low := *judged(t, errors("[100,104,96]"), errors("[0,0,0]"), Options{}).Cells[0].DeltaLowPct; low != -100 {
+		t.Errorf("a fall to zero may be one of %g%%", low)
+	}
+}
+
 func TestRoundsCannotAverageOutOneProcess(t *testing.T) {
 	judge, options := judgeAt(t, 2)
 	for instances, want := range map[int]schemas.CellVerdict{1: schemas.CellInconclusive, 50: schemas.CellRegressed} {

@@ -90,8 +90,10 @@ func (n Names) sentence(cell *schemas.Cell, verb string) string {
 		return subject + " is gone"
 	case cell.ReasonCode == schemas.ReasonMissedTarget:
 		return subject + " " + reason
-	case cell.ReasonCode == schemas.ReasonSlowRounds:
+	case cell.ReasonCode == schemas.ReasonSlowRounds && units.IsSpeed(cell.Unit):
 		return subject + " is far slower some of the time"
+	case cell.ReasonCode == schemas.ReasonSlowRounds:
+		return subject + " is far worse some of the time"
 	case cell.Verdict == schemas.CellFailed || cell.ReasonCode == schemas.ReasonFailedCalls:
 		return name + ": " + cmp.Or(reason, "it failed")
 	case !cell.Measured() || cell.Baseline == nil || cell.Candidate == nil:

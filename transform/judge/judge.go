@@ -103,7 +103,7 @@ func (j *Judge) rules(subject, baseline, candidate *store.Run) compare.Options {
 		if err != nil {
 			j.leaveOut(err)
 		}
-		line := h.Before(h.Stored(candidate))
+		line := h.Lineage(h.Stored(candidate))
 		if len(line.Runs) < decide.FewestRuns { // naming a large file's series costs more than judging them
 			return nil
 		}

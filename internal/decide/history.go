@@ -104,18 +104,18 @@ func (d *Decider) split(cells []*Cell, residuals [][]float64) (drifts []stats.Va
 		for _, series := range residuals {
 			floats.Sub(series, speeds)
 		}
-		machine, shared = d.fit([][]float64{speeds}, []float64{shared})[0], 0
+		machine, shared = d.fit([][]float64{speeds}, []float64{shared}, false)[0], 0
 	}
 	assumed := make([]float64, len(cells))
 	for i, c := range cells {
 		assumed[i] = math.Hypot(c.defaultDrift(), shared)
 	}
-	return d.fit(residuals, assumed), machine
+	return d.fit(residuals, assumed, !cells[0].Single), machine
 }
 
 // fit gives each series of residuals a t distribution that has its 90th percentile. Its tails cover all but a twentieth of its own
 // runs, and of the runs' furthest series (Westfall and Young's maximum), since spikes are too rare for one series to show them all.
-func (d *Decider) fit(residuals [][]float64, assumed []float64) []stats.Variance {
+func (d *Decider) fit(residuals [][]float64, assumed []float64, sampled bool) []stats.Variance {
 	fitted, sizes := make([]stats.Variance, len(residuals)), make([][]float64, len(residuals))
 	for i, series := range residuals {
 		scale, count := d.scaleOf(series)
@@ -140,7 +140,21 @@ func (d *Decider) fit(residuals [][]float64, assumed []float64) []stats.Variance
 		}
 		return df
 	}
-	lent := cover(lightestDF, recurring(sizes), max(rank-1, 1))
+	// One value can be anything, but an excursion of a run's median may be a regression that was reverted, or a flaky benchmark.
+	// Then only what also happened to other series, at other times, can be expected of any.
+	lentRank, counts := rank, func(int, int) bool { return true }
+	if sampled {
+		lentRank, counts = max(rank-1, 1), apartFromLargest(sizes)
+	}
+	furthest := make([]float64, runs)
+	for i, series := range sizes {
+		for run, size := range series {
+			if counts(i, run) {
+				furthest[run] = max(furthest[run], size)
+			}
+		}
+	}
+	lent := cover(lightestDF, furthest, lentRank)
 	for i := range fitted {
 		fitted[i].DF = min(fitted[i].DF, cover(lent, sizes[i], rank))
 		fitted[i].Value *= square(stretch(fitted[i].DF))
@@ -148,26 +162,19 @@ func (d *Decider) fit(residuals [][]float64, assumed []float64) []stats.Variance
 	return fitted
 }
 
-// recurring returns each run's largest size, without the series and the runs of the largest of all. That one may be a regression
-// that was reverted, or a flaky benchmark. Only what also happens to other series, at other times, can be expected of any.
-func recurring(sizes [][]float64) []float64 {
+// apartFromLargest returns a test of whether a size is in neither the series nor the runs of the largest excursion.
+func apartFromLargest(sizes [][]float64) func(series, run int) bool {
 	worst, at := 0, 0
 	for i, series := range sizes {
 		if run := floats.MaxIdx(series); series[run] > sizes[worst][at] {
 			worst, at = i, run
 		}
 	}
-	furthest := make([]float64, len(sizes[0]))
-	for i, series := range sizes {
-		for run, size := range series {
-			// An excursion of three runs or more is a level, and leaves no residual.
-			during := run >= at-1 && run <= at+1 && sizes[worst][run] >= sizes[worst][at]/2
-			if i != worst && !during {
-				furthest[run] = max(furthest[run], size)
-			}
-		}
+	return func(series, run int) bool {
+		// An excursion of three runs or more is a level, and leaves no residual.
+		during := run >= at-1 && run <= at+1 && sizes[worst][run] >= sizes[worst][at]/2
+		return series != worst && !during
 	}
-	return furthest
 }
 
 // scaleOf estimates a standard deviation from the residuals' 90th percentile, and never from the largest, which may be a spike.

@@ -65,6 +65,14 @@ func TestHistory(t *testing.T) {
 		}
 		return recorded(all...)
 	}
+	withSamples := func(r report) report {
+		for i, pair := range r.pairs {
+			for side, record := range pair {
+				r.pairs[i][side] = timingOf(around(record.Values[0], 0.005, 5)...)
+			}
+		}
+		return r
+	}
 	unplaced := recorded(past(1, 0.04, 1.2))
 	unplaced.history.Through = 0
 	sampled := recorded(past(1, 0.04, 1.2))
@@ -85,10 +93,11 @@ func TestHistory(t *testing.T) {
 		{"one cell on a wild machine", recorded(onMachine(past(1, 0.2, 1), 1.15)...), "regressed"},
 		{"all cells on that machine", recorded(onMachine(past(1, 0.2, 1.3), 1)...), "inconclusive"},
 		{"all cells on a calm one", recorded(onMachine(past(1, 0.01, 1.15), 1)...), "regressed"},
-		{"another cell's regression that was reverted", reverted([]int{1}, 50), "regressed"},
-		{"one of three cells that lasted two runs", reverted([]int{1, 2, 3}, 50, 51), "regressed"},
-		{"another cell that is flaky", reverted([]int{1}, 48, 55), "regressed"},
-		{"a cell's own spike", reverted([]int{0}, 50), "look"},
+		{"another cell's regression that was reverted", withSamples(reverted([]int{1}, 50)), "regressed"},
+		{"the same with one value a run, which may be a spike", reverted([]int{1}, 50), "look"},
+		{"one that slowed three cells for two runs", withSamples(reverted([]int{1, 2, 3}, 50, 51)), "regressed"},
+		{"another cell that is flaky", withSamples(reverted([]int{1}, 48, 55)), "regressed"},
+		{"a cell's own spike", withSamples(reverted([]int{0}, 50)), "look"},
 		{"what other cells do now and then", recorded(spiky...), "look"},
 	})
 }

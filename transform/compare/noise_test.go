@@ -147,7 +147,9 @@ func TestSpikesOfOtherCellsAreNoise(t *testing.T) {
 }
 
 func TestValuesAtZero(t *testing.T) {
-	errors := func(values string) *store.Run { return runOf(t, values, `"metric":"errors","unit":"count","values":`+values) }
+	errors := func(values string) *store.Run {
+		return runOf(t, values, `"metric":"errors","unit":"count","values":`+values)
+	}
 	a := judged(t, errors("[0,0,0,0,0]"), errors("[0,0,500,0,530]"), Options{})
 	if a.Verdict != schemas.VerdictAdvisory || !strings.Contains(a.Headline, "(errors) is far worse some of the time") {
 		t.Errorf("errors in two rounds of five: %s", a.Headline)

@@ -162,5 +162,8 @@ func (b *builder) writeOverview(home page.Home, runs []*stored) (err error) {
 	if r.Site.Release != "" {
 		return err
 	}
-	return cmp.Or(err, write(page.ReleasesPath)(r.Releases(home.Releases)), write(page.FeedPath)(feed.Atom(&r.Site, home, listed(b.history))))
+	return cmp.Or(err,
+		write(page.ReleasesPath)(r.Releases(home.Releases)),
+		write(page.FeedPath)(feed.Atom(&r.Site, home, listed(b.history))),
+	)
 }

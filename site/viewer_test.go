@@ -58,7 +58,8 @@ func TestTheViewerGivesTheJudgesAnalysis(t *testing.T) {
 		side.Run, err = store.Read(filepath.Join(p.Results, name))
 		return side, err
 	}
-	names := []string{"v1", runs[2].Manifest.ID, runs[19].Manifest.ID, runs[25].Manifest.ID, runs[10].Manifest.Commit[:7], runs[29].Manifest.Commit[:7]}
+	names := []string{"v1", runs[2].Manifest.ID, runs[19].Manifest.ID, runs[25].Manifest.ID}
+	names = append(names, runs[10].Manifest.Commit[:7], runs[29].Manifest.Commit[:7])
 	v, _ := p.viewer()
 	verdicts := map[string]bool{}
 	for _, base := range names {

@@ -208,8 +208,8 @@ func newPlot(a *schemas.Analysis, cells []*schemas.Cell, common schemas.Params) 
 		return nil
 	}
 	plot := &Plot{Subject: "worst first", Note: fmt.Sprintf(
-		"A dot is the change, its line the %g%% interval, and the grey band the change that is allowed. The axis shrinks as it leaves zero, "+
-			"so that small changes show beside vast ones.", a.ConfidencePct)}
+		"A dot is the change, its line the %g%% interval, and the grey band the change that is allowed. "+
+			"The axis shrinks as it leaves zero, so that small changes show beside vast ones.", a.ConfidencePct)}
 	if len(cells) > plottedChanges {
 		plot.Subject = fmt.Sprintf("%d of %d, worst first", plottedChanges, len(cells))
 		gains := slices.DeleteFunc(slices.Clone(cells[plottedChanges-plottedGains:]), func(c *schemas.Cell) bool {

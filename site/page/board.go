@@ -204,7 +204,8 @@ func (r *Renderer) grid(t *view.Table, ranking *rank.Board) *display.Results {
 		})
 		return !elsewhere && !cell.IsTimeline() && slices.Contains(ranking.Metrics, cell.Metric) && settings.Selects(cell.Case, cell.Params)
 	}
-	grid := display.NewResults(t, display.ResultsOptions{Keep: ranked, Known: ranking.Params.Merge(settings.Where), Linked: true, Look: r.look})
+	known := ranking.Params.Merge(settings.Where)
+	grid := display.NewResults(t, display.ResultsOptions{Keep: ranked, Known: known, Linked: true, Look: r.look})
 	grid.Label = view.Join("Case by case", ranking.Params.String())
 	return grid
 }

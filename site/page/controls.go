@@ -68,7 +68,8 @@ func switches(t *view.Table) []segments {
 			for _, p := range rank.Values(t, group.Legend) {
 				group.Options = append(group.Options, option{p.Text(), p.Text(), opening.Contains(schemas.Params{p})})
 			}
-			if group.Legend = view.Sentence(view.Words(group.Legend)); len(group.Options) > 1 {
+			group.Legend = view.Sentence(view.Words(group.Legend))
+			if len(group.Options) > 1 {
 				groups = append(groups, group)
 			}
 		}

@@ -83,7 +83,8 @@ func narrow(t *view.Table, e Embed) (*view.Table, error) {
 	narrowed.Cases = nil
 	var cases, metrics []string
 	for _, c := range t.Cases {
-		if cases = append(cases, c.Name); view.Matches(cmp.Or(e.Case, "*"), c.Name) {
+		cases = append(cases, c.Name)
+		if view.Matches(cmp.Or(e.Case, "*"), c.Name) {
 			narrowed.Cases = append(narrowed.Cases, c)
 		}
 	}
@@ -110,7 +111,8 @@ func chosenCharts(t *view.Table, e Embed) ([]*view.Chart, error) {
 	var titles []string
 	for _, section := range view.Resolve(t, nil) {
 		for _, c := range section.Charts {
-			if titles = append(titles, c.Title); view.Matches(cmp.Or(e.Title, "*"), c.Title) && view.Matches(cmp.Or(e.Metric, "*"), c.Metric) {
+			titles = append(titles, c.Title)
+			if view.Matches(cmp.Or(e.Title, "*"), c.Title) && view.Matches(cmp.Or(e.Metric, "*"), c.Metric) {
 				charts = append(charts, c)
 			}
 		}
@@ -119,7 +121,8 @@ func chosenCharts(t *view.Table, e Embed) ([]*view.Chart, error) {
 		return nil, suggest.Unknown("chart title", e.Title, slices.Compact(titles))
 	}
 	if charts == nil {
-		charts = view.Charts(t, schemas.View{Kind: schemas.ViewBars, Title: view.Sentence(view.Metric(e.Metric)), Metric: e.Metric, AllCases: true}, nil)
+		bars := schemas.View{Kind: schemas.ViewBars, Title: view.Sentence(view.Metric(e.Metric)), Metric: e.Metric, AllCases: true}
+		charts = view.Charts(t, bars, nil)
 	}
 	return charts, nil
 }

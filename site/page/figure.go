@@ -103,7 +103,8 @@ func (r *Renderer) legend(c *view.Chart) (items []legendItem) {
 	}
 	dashed := slices.ContainsFunc(c.Lines, func(line view.Line) bool { return line.Variant > 0 })
 	for _, line := range c.Lines {
-		items = append(items, legendItem{Text: line.Name, Look: r.look(line.Target), Target: line.Target, Dash: chart.Dash(line.Variant), Dashed: dashed})
+		item := legendItem{Text: line.Name, Look: r.look(line.Target), Target: line.Target, Dash: chart.Dash(line.Variant), Dashed: dashed}
+		items = append(items, item)
 	}
 	return items
 }

@@ -43,11 +43,13 @@ func (r *Renderer) Home(in Home) ([]byte, error) {
 		Releases      []release
 		Runs          *runList
 		RunsTitle     string
-	}{Intro: in.Intro, Open: tabulateOpen(in.Open, ""), OpenCount: in.OpenCount, Overall: overallFigure(&in.Outlook), RunsTitle: "Latest runs"}
+	}{Intro: in.Intro, OpenCount: in.OpenCount, RunsTitle: "Latest runs"}
+	p.Open, p.Overall = tabulateOpen(in.Open, ""), overallFigure(&in.Outlook)
 	p.Releases = releases(in.Releases[max(len(in.Releases)-homeReleases, 0):], "")
 	// A change that is listed as open is not listed again.
 	changes := slices.DeleteFunc(slices.Clone(in.Changes), func(c Change) bool {
-		return slices.ContainsFunc(in.Open, func(open Change) bool { return open.Run == c.Run && open.Path == c.Path && open.Detail == c.Detail })
+		same := func(open Change) bool { return open.Run == c.Run && open.Path == c.Path && open.Detail == c.Detail }
+		return slices.ContainsFunc(in.Open, same)
 	})
 	p.Changes = tabulateChanges(changes[:min(len(changes), homeChanges)], "")
 	runs := in.Runs[max(len(in.Runs)-homeRuns, 0):]

@@ -118,7 +118,8 @@ func runRows(runs []*Listed, root string) *runList {
 	for _, l := range slices.Backward(runs) {
 		m := l.Manifest
 		row := runRow{
-			When: Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")}, Commit: display.Commit(&m.Origin),
+			When:    Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")},
+			Commit:  display.Commit(&m.Origin),
 			Release: l.Release, Suite: wording.Suite(m), Label: wording.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
 			Branch: m.Branch, Result: l.Summary.Headline, Severe: severePill(l.Summary),
 		}

@@ -76,7 +76,8 @@ func New(site Site) (*Renderer, error) {
 		return nil, fmt.Errorf("[site] templates: %w", err)
 	}
 	if site.Logo != "" {
-		if r.logo, err = os.ReadFile(site.Logo); err == nil && !strings.HasPrefix(mime.TypeByExtension(filepath.Ext(site.Logo)), "image/") {
+		r.logo, err = os.ReadFile(site.Logo)
+		if err == nil && !strings.HasPrefix(mime.TypeByExtension(filepath.Ext(site.Logo)), "image/") {
 			err = fmt.Errorf("%s is not named as an image is, such as logo.svg or logo.png", site.Logo)
 		}
 		if err != nil {
@@ -138,7 +139,8 @@ func (r *Renderer) override() (sources []string, style string, err error) {
 			continue
 		}
 		text, readErr := textfile.ReadFile(path)
-		if err = errors.Join(err, readErr); kind == ".css" {
+		err = errors.Join(err, readErr)
+		if kind == ".css" {
 			style += string(text)
 			continue
 		}
@@ -219,7 +221,8 @@ func (r *Renderer) render(path, title, description, name string, data any) ([]by
 		}
 	}
 	if r.logo != nil {
-		if f.Logo = template.URL(root + r.logoPath); r.Site.Alone {
+		f.Logo = template.URL(root + r.logoPath)
+		if r.Site.Alone {
 			f.Logo = dataURL(mime.TypeByExtension(filepath.Ext(r.logoPath)), r.logo)
 		}
 	}

@@ -182,7 +182,8 @@ func Title(m *schemas.Manifest) string {
 
 func eyebrow(m *schemas.Manifest) []Link {
 	project := Link{Text: wording.Project(m.Repository), URL: display.Web(m.Repository)}
-	parts := []Link{project, {Text: wording.Suite(m)}, {Text: m.Key}, {Text: m.Label}, {Text: wording.Moment(m.StartedAt)}, display.Commit(&m.Origin)}
+	parts := []Link{project, {Text: wording.Suite(m)}, {Text: m.Key}, {Text: m.Label}, {Text: wording.Moment(m.StartedAt)}}
+	parts = append(parts, display.Commit(&m.Origin))
 	if m.PullRequest > 0 {
 		parts = append(parts, Link{Text: fmt.Sprintf("pull request %d", m.PullRequest)})
 	}

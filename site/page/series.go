@@ -210,7 +210,8 @@ func (t *Trends) casePage(c *trendCase) ([]byte, error) {
 		Figures  []trendFigure
 		Changes  *changeTable
 	}{Headline: display.NewHeadline(first.Case), Lede: "No lasting change has been found."}
-	p.Eyebrow = display.Links(Link{Text: "Trends", URL: "index.html"}, Link{Text: first.Suite}, Link{Text: first.Key}, Link{Text: first.Platform})
+	section := Link{Text: "Trends", URL: "index.html"}
+	p.Eyebrow = display.Links(section, Link{Text: first.Suite}, Link{Text: first.Key}, Link{Text: first.Platform})
 	var changes []schemas.Change
 	for _, s := range c.series {
 		p.Figures, changes = append(p.Figures, t.figure(c, s, up)), append(changes, s.Changes...)

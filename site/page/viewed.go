@@ -33,9 +33,11 @@ func (r *Renderer) KeptRun(l *Listed) ([]byte, error) {
 	for _, label := range m.Labels() {
 		request.Looks[label] = r.look(label)
 	}
-	h := hero{Eyebrow: eyebrow(m), Headline: display.NewHeadline(l.Summary.Headline), Lede: l.Summary.Lede, Podium: r.podium(l.Summary.Places)}
+	h := hero{Eyebrow: eyebrow(m), Headline: display.NewHeadline(l.Summary.Headline), Lede: l.Summary.Lede}
+	h.Podium = r.podium(l.Summary.Places)
 	if l.Summary.Judged {
-		h.Signals = append(h.Signals, signal{display.Verdict(l.Summary.Gate.Verdict), Link{Text: "The verdict on each figure", URL: up + TargetsPath(m.ID)}})
+		verdict := Link{Text: "The verdict on each figure", URL: up + TargetsPath(m.ID)}
+		h.Signals = append(h.Signals, signal{display.Verdict(l.Summary.Gate.Verdict), verdict})
 	}
 	if l.Previous != "" {
 		h.Signals = append(h.Signals, signal{Link: previousLink(m.ID, l.Change.Verdict != "")})

@@ -84,7 +84,8 @@ func (c *Catalog) Add(run *store.Run, place Place, released bool) {
 	var cases []schemas.Case
 	for _, one := range run.Manifest.Cases {
 		if one.WorkloadHash != "" || len(one.Policy) > 0 {
-			cases = append(cases, schemas.Case{Name: one.Name, Suite: one.Suite, Target: one.Target, WorkloadHash: one.WorkloadHash, Policy: one.Policy})
+			one.Tier, one.Query, one.Explanation = "", "", ""
+			cases = append(cases, one)
 		}
 	}
 	key := fmt.Sprint(cases)

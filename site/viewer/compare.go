@@ -33,7 +33,8 @@ func (v *Viewer) Compare(base, candidate string) (*schemas.Analysis, error) {
 		return nil, err
 	}
 	s := v.newSession(c)
-	rules := compare.Options{Judging: c.Judging, ThresholdsName: c.ThresholdsName, DivergencePolicy: c.DivergencePolicy, GateGoals: c.GateGoals}
+	rules := compare.Options{Judging: c.Judging, ThresholdsName: c.ThresholdsName}
+	rules.DivergencePolicy, rules.GateGoals = c.DivergencePolicy, c.GateGoals
 	j := &judge.Judge{Rules: rules, Renames: c.Renames, History: func() (*history.History, error) { return s.history, nil }}
 	// A verdict that lacks some of its history might not be compare's, so it is not shown.
 	var incomplete error

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 
 	"github.com/go-json-experiment/json"
@@ -10,6 +11,7 @@ import (
 	"benchpub/internal/pack"
 	"benchpub/internal/sheet"
 	"benchpub/internal/store"
+	"benchpub/schemas"
 	"benchpub/site/display"
 	"benchpub/site/wording"
 	"benchpub/transform/view"
@@ -62,6 +64,7 @@ func (v *Viewer) Answer(request Request) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
+		v.unlinkReleased(&analysis.Baseline, &analysis.Candidate)
 		return json.Marshal(display.NewComparison(analysis, "../"), jsontext.AllowInvalidUTF8(true))
 	}
 	run := new(store.Run)
@@ -79,6 +82,16 @@ func (v *Viewer) Answer(request Request) ([]byte, error) {
 		err = json.MarshalWrite(&file, describe(view.NewTable(run), request.Looks), jsontext.AllowInvalidUTF8(true))
 	}
 	return file.Bytes(), err
+}
+
+// unlinkReleased forgets the run of a side that only a release has, since the site has no page for it.
+func (v *Viewer) unlinkReleased(sides ...*schemas.Side) {
+	catalog, _ := v.catalog() // the comparison has read it
+	for _, side := range sides {
+		if slices.ContainsFunc(catalog.Runs, func(run Run) bool { return run.Released && run.Outline.ID == side.Run }) {
+			side.Run = ""
+		}
+	}
 }
 
 // load gives a run its whole manifest and its records. They were checked when they were packed.

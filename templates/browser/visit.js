@@ -46,7 +46,8 @@ export async function drawCharts(page) {
     await plot.evaluate((element) => element.scrollIntoView());
     await plot.locator("svg").waitFor();
     // Data has a target's colour or a verdict's. Axes and grids have the theme's greys.
-    const marks = plot.locator(`path:is([stroke^="#"], [fill^="#"], [fill*="good"], [fill*="bad"], [fill*="warn"], [fill*="muted"][d*="A"]):not(defs *)`);
+    const colours = `[stroke^="#"], [fill^="#"], [fill*="good"], [fill*="bad"], [fill*="warn"], [fill*="muted"][d*="A"]`;
+    const marks = plot.locator(`path:is(${colours}):not(defs *)`);
     assert.ok((await marks.count()) > 0, `${page.url()}: ${await plot.getAttribute("aria-label")} is empty`);
   }
 }

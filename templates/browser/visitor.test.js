@@ -54,7 +54,7 @@ test("the headline follows the view, and the view follows Back", () =>
     await page.click("text=Results ↓");
     await page.check("[name=toggle][value=cold]");
     await page.uncheck("[name=target][value=a]");
-    assert.match(await page.innerText("h1"), /^b is (1\.9|2\.0)\d× faster than c$/);
+    assert.match(await page.innerText("h1"), /^b is (1\.9|2\.0)\d× faster than c\b/);
     await back(page);
     assert.deepEqual(await view(), first);
   }));

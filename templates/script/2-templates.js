@@ -53,7 +53,12 @@ function compileAction(word, operands, parts) {
   const [otherwise] = ending === "else" ? compileUntil(parts) : [() => ""];
   if (word === "define") fillers.set(name, body);
   /** @type {Record<string, (dot: any, value: any) => string>} */
-  const whenSet = { define: () => "", if: (dot) => body(dot), with: (_, value) => body(value), range: (_, items) => items.map(body).join("") };
+  const whenSet = {
+    define: () => "",
+    if: (dot) => body(dot),
+    with: (_, value) => body(value),
+    range: (_, items) => items.map(body).join(""),
+  };
   const act = whenSet[word];
   if (!act) throw new Error(`shared.html cannot use ${word}`);
   return (dot) => (isSet(read(dot)) ? act(dot, read(dot)) : otherwise(dot));

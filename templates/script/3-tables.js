@@ -47,8 +47,11 @@ function filterTable(table) {
   const shown = new Set(wanted);
   for (const row of rows) if (row.hidden === shown.has(row)) row.hidden = !row.hidden;
   wanted.forEach((row, i) => row.classList.toggle("extra", i >= rowLimit));
-  const notes = [elsewhere && "None in the chosen view, so these are from the others.", wanted.length > rowLimit && `${rowLimit} of ${wanted.length} rows`];
-  for (const status of all(".more-rows span")) status.textContent = wanted.length === 0 ? "No row matches." : notes.filter(Boolean).join(" ");
+  const notes = [];
+  if (wanted.length === 0) notes.push("No row matches.");
+  else if (elsewhere) notes.push("None in the chosen view, so these are from the others.");
+  if (wanted.length > rowLimit) notes.push(`${rowLimit} of ${wanted.length} rows`);
+  for (const status of all(".more-rows span")) status.textContent = notes.join(" ");
   for (const button of all(".more-rows button")) button.hidden = wanted.length <= rowLimit;
 }
 

@@ -26,7 +26,8 @@ async function loadTrend({ id, shard, root }) {
       const time = Math.max(seconds * 1000, points.at(-1)?.time ?? -Infinity);
       const address = repositories[repository] && commit ? `${repositories[repository]}/commit/${encodeURIComponent(commit)}` : "";
       const page = `${root}runs/${name}.html`;
-      points.push({ index: points.length, time, value: Number(`${multiple}e${power}`), machine, page, commit: { Text: commit, URL: address } });
+      const value = Number(`${multiple}e${power}`);
+      points.push({ index: points.length, time, value, machine, page, commit: { Text: commit, URL: address } });
     }
   }
   return { points, bands, marks, shown: points, chosen: points[points.length - 1], place: (point) => point.time };

@@ -23,10 +23,11 @@ function followRanking() {
   const headlines = JSON.parse(board?.dataset.headlines ?? "{}");
   const [first, second] = shown.map((row) => row.dataset.target);
   const [name] = shown.map((row) => all("th", row)[0].textContent);
+  const duel = headlines[`${first}\n${second}`] ?? headlines[`${second}\n${first}`];
   if (!board) headline.textContent = "Nothing is ranked in this view";
   else if (shown.length === rows.length) headline.textContent = headlines[""];
   else if (shown.length === 1) headline.textContent = `${name} alone`;
-  else headline.textContent = headlines[`${first}\n${second}`] ?? headlines[`${second}\n${first}`] ?? `${shown.length} of ${rows.length} in view`;
+  else headline.textContent = duel ?? `${shown.length} of ${rows.length} in view`;
 }
 
 /** Heads the view of one case with its name and what it does. */

@@ -3,6 +3,7 @@ package scrub
 import (
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -29,6 +30,16 @@ func hideUsers(text string) string {
 		}
 		return match
 	})
+}
+
+// hideHome shortens this user's own home folder, wherever it lies, to ~.
+func hideHome(text string) string {
+	home, _ := os.UserHomeDir()
+	home = strings.TrimRight(home, `/\`)
+	if len(home) <= len("/root") || !strings.Contains(text, home) {
+		return text
+	}
+	return regexp.MustCompile(regexp.QuoteMeta(home)+`($|[^\pL\d_-])`).ReplaceAllString(text, "~$1")
 }
 
 // path keeps a path's ordinary folders and its file's name.

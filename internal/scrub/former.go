@@ -94,7 +94,7 @@ func Successor(former string) func(name string) bool {
 		case "://":
 			pattern.WriteString(`://(?:[^\s/]*@)?`) // the login was dropped without a mark
 		case "~":
-			pattern.WriteString(`(?:~|/root|(?:/home|/Users|\w:[\\/]+Users)[\\/]+[^\\/\s]+)`)
+			pattern.WriteString(`(?:~|(?:\w:)?[\\/]\S+)`) // a home folder may lie anywhere
 		default:
 			pattern.WriteString(`\S+`)
 		}

@@ -106,6 +106,18 @@ func TestNamesLoseOnlyTheirPasswords(t *testing.T) {
 	}
 }
 
+func TestAHomeFolderIsWithheldWhereverItLies(t *testing.T) {
+	withEnvironment(t)
+	t.Setenv("HOME", "/srv/ann/")
+	t.Setenv("USERPROFILE", "/srv/ann/")
+	if got, want := Text("from /srv/ann/in.csv, /srv/ann and /srv/annex"), "from ~/in.csv, ~ and /srv/annex"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if !Successor("cat ~/in.csv")(Command("cat /srv/ann/in.csv")) {
+		t.Error("the name that version 1 stored does not lead to today's")
+	}
+}
+
 func TestValues(t *testing.T) {
 	withEnvironment(t, "MY_TOKEN=Zq81xv0pLm")
 	for _, c := range [][3]string{

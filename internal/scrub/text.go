@@ -104,7 +104,7 @@ func Text(text string) string {
 		text = addressForm().ReplaceAllStringFunc(text, address)
 	}
 	if strings.ContainsAny(text, `/\`) {
-		text = hideUsers(text)
+		text = hideHome(hideUsers(text))
 	}
 	return replaceSecretValues(text, hideSecret)
 }

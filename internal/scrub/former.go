@@ -49,7 +49,7 @@ func upgradeLabel(label string) string {
 }
 
 // upgradeCommand puts *** before each marker that may have swallowed a mask of version 1. It is the hash of the masked
-// word, which today's marker for the whole word cannot equal, so Successor must let it stand for anything.
+// word, which today's marker for the whole word cannot equal, so Successor must let it stand for any marker.
 func upgradeCommand(line string) string {
 	cleaned := Command(line)
 	before := shellWord().FindAllString(line, -1)
@@ -69,7 +69,7 @@ func upgradeCommand(line string) string {
 
 var (
 	// formerMark matches what version 1 put in place of a host, an e-mail address, a secret or a home folder.
-	formerMark = lazy(`\[host\]|\[e-mail\]|\*\*\*(?:\[hidden:[0-9a-f]{8}\])?|~|://`)
+	formerMark = lazy(`\[host\]|\[e-mail\]|\*\*\*(?:\[hidden:[0-9a-f]{8}\])?|~\B|://`)
 	// formerSuffix matches the checksum that it put after a k6 metric with a host in its tags.
 	formerSuffix = lazy(` #[0-9a-f]{4}$`)
 )
@@ -90,10 +90,12 @@ func Successor(former string) func(name string) bool {
 	for _, at := range formerMark().FindAllStringIndex(former, -1) {
 		pattern.WriteString(regexp.QuoteMeta(former[end:at[0]]))
 		end = at[1]
-		switch former[at[0]:end] {
-		case "://":
+		switch mark := former[at[0]:end]; {
+		case Withholds(mark):
+			pattern.WriteString(`\[hidden:[0-9a-f]{8}\]`)
+		case mark == "://":
 			pattern.WriteString(`://(?:[^\s/]*@)?`) // the login was dropped without a mark
-		case "~":
+		case mark == "~":
 			pattern.WriteString(`(?:~|(?:\w:)?[\\/]\S+)`) // a home folder may lie anywhere
 		default:
 			pattern.WriteString(`\S+`)

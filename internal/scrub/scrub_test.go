@@ -168,6 +168,9 @@ func TestFormerNamesFindTheirSuccessors(t *testing.T) {
 	if upgradeCommand("scp a.txt [e-mail]:/one") == upgradeCommand("scp a.txt [e-mail]:/two") {
 		t.Error("two former names became one")
 	}
+	if line := "cat ~ann/x.txt"; upgradeCommand(line) != Command(line) {
+		t.Errorf("%q had no mask, and became %q", line, upgradeCommand(line))
+	}
 	if Successor("gzip -6 README.md") != nil {
 		t.Error("a name that lost nothing has no successor")
 	}

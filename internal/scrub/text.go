@@ -77,8 +77,8 @@ func outputWord(word string, names []string) string {
 func isQualifiedName(word string) bool {
 	parts := strings.Split(word, ".")
 	last := len(parts) - 1
-	isExported := isWord(parts[last]) && parts[last] != strings.ToLower(parts[last])
-	isKnown := (isExported || isCamelCase(parts[last])) && !slices.ContainsFunc(parts[:last], func(part string) bool { return !isOrdinary(part) })
+	isExported := isCamelCase(parts[last]) || isWord(parts[last]) && parts[last] != strings.ToLower(parts[last])
+	isKnown := isExported && !slices.ContainsFunc(parts[:last], func(part string) bool { return !isOrdinary(part) })
 	return last > 0 && isKnown || exceptionForm().MatchString(word)
 }
 

@@ -16,11 +16,14 @@ import (
 // errAmbiguous stops an import: guessing would be wrong by a factor of 1,000.
 var errAmbiguous = errors.New("its comma may mark decimals or thousands: write numbers as 1234.5")
 
+// groupMarks may stand between groups of three digits.
+const groupMarks = ".,'’ \u00a0\u202f"
+
 // splitFigure parts a cell such as "1,234.5 ms" into its digits and its unit. Digits is empty for text.
 func splitFigure(cell string) (digits, unit string) {
 	cell = strings.TrimLeft(strings.Replace(cell, "−", "-", 1), "'")
 	cell = withoutMargin(cell)
-	end := strings.IndexFunc(cell, func(r rune) bool { return !strings.ContainsRune("0123456789+-.,'’ \u00a0\u202f", r) })
+	end := strings.IndexFunc(cell, func(r rune) bool { return !strings.ContainsRune("0123456789+-"+groupMarks, r) })
 	if end < 0 {
 		end = len(cell)
 	} else if exponent := strings.TrimLeft(cell[end+1:], "+-"); (cell[end] == 'e' || cell[end] == 'E') && startsWithDigit(exponent) {
@@ -88,7 +91,7 @@ func parseDigits(digits string, decimal byte) (float64, error) {
 		return x, nil
 	}
 	whole, fraction, hasFraction := strings.Cut(digits, string(decimal))
-	groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(".,'’ \u00a0\u202f", r) })
+	groups := strings.FieldsFunc(whole, func(r rune) bool { return strings.ContainsRune(groupMarks, r) })
 	for i, group := range groups {
 		first := strings.TrimLeft(groups[0], "+-")
 		if i > 0 && (len(group) != 3 || len(first) > 3 || strings.HasPrefix(first, "0")) {
@@ -146,7 +149,7 @@ func (f *Figures) Figure(cell string) (value float64, unit string, err error) {
 // plainNumber undoes a spreadsheet's or a data frame's spelling of a parameter: 1000.0, 1E+03, 1,000 or 0,25.
 // Commas also part lists, such as 128,128, so only a round number loses them.
 func (f *Figures) plainNumber(cell string) string {
-	if !startsWithDigit(cell) || !strings.ContainsAny(cell, ".,+-") {
+	if !startsWithDigit(cell) || !strings.ContainsAny(cell, groupMarks+"+-") {
 		return cell
 	}
 	if whole, found := strings.CutSuffix(cell, ".0"); found && strings.Trim(whole, "0123456789") == "" {

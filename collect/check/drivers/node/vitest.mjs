@@ -23,7 +23,8 @@ const sibling = (file) => fileURLToPath(new URL(file, import.meta.url));
 /** Runs the benchmarks, whose workers append to the results, and returns what went wrong outside them. */
 async function run() {
   // Most of a round goes on loading vitest. The workers, which run the benchmarks, do not use this cache.
-  Module.enableCompileCache?.(join(dirname(out), "..", "compiled"));
+  const { enableCompileCache } = /** @type {any} */ (Module); // from Node 22
+  enableCompileCache?.(join(dirname(out), "..", "compiled"));
   const { createVitest, parseCLI } = await import(vitestURL("node.js"));
   const given = flags.length > 0 ? parseCLI(["vitest", ...flags]).options : {};
   const options = { watch: false, run: true, fileParallelism: false, coverage: { enabled: false }, passWithNoTests: true };

@@ -72,6 +72,9 @@ func (c *comparison) record(t *trial, d decide.Decision) {
 		}
 		cell.DeltaLowPct, cell.DeltaHighPct = &low, &high
 	}
+	if d.Method == schemas.MethodBudget {
+		spellExactly(cell)
+	}
 	switch {
 	case d.Verdict == schemas.CellRegressed:
 		settle(cell, d.Verdict, schemas.VerdictRegressed, "")
@@ -83,6 +86,18 @@ func (c *comparison) record(t *trial, d decide.Decision) {
 		settle(cell, d.Verdict, "", "")
 	}
 	cell.ReasonCode = d.Need
+}
+
+// spellExactly gives a change that has no noise without the rounding of logarithms, which turns 50% into 49.9999999999999%.
+func spellExactly(cell *schemas.Cell) {
+	change := finite(100 * (*cell.Candidate - *cell.Baseline) / math.Abs(*cell.Baseline))
+	if change == nil {
+		return
+	}
+	cell.DeltaPct = change
+	if cell.DeltaLowPct != nil {
+		cell.DeltaLowPct, cell.DeltaHighPct = change, change
+	}
 }
 
 func isFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }

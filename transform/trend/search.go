@@ -75,7 +75,48 @@ func (f *fit) start(machines []string) {
 		}
 		decide.ToMachine(f.levels, f.machines, latest)
 	}
-	f.steps = findSteps(f.levels, leastNoise)
+	f.divide()
+}
+
+// divide finds the steps between the moves from one machine to another. The offset at a move rests on two runs, and its
+// error would be taken for a step nearby. The moves themselves stay as steps that no machine has seen both sides of.
+func (f *fit) divide() {
+	f.steps = nil
+	edges := bounds(moves(f.machines), len(f.levels))
+	for i, to := range edges[1:] {
+		from := edges[i]
+		if from > 0 {
+			f.steps = append(f.steps, from)
+		}
+		for _, step := range findSteps(f.levels[from:to], len(f.levels)) {
+			f.steps = append(f.steps, from+step)
+		}
+	}
+}
+
+// moves returns the points at which all earlier machines are left for good, or a machine begins or ends its only spell.
+// A spell within another machine's makes none if it is too short to be a level.
+func moves(machines []string) (points []int) {
+	type use struct{ first, last, runs int }
+	uses := map[string]use{}
+	for i, machine := range machines {
+		u := uses[machine]
+		if u.runs == 0 {
+			u.first = i
+		}
+		uses[machine] = use{u.first, i, u.runs + 1}
+	}
+	const shortestLevel = fewestRuns / 2
+	isOneSpell := func(u use) bool { return u.runs >= shortestLevel && u.runs == u.last-u.first+1 }
+	reach := 0 // the last run of any machine so far
+	for i := 1; i < len(machines); i++ {
+		before, after := uses[machines[i-1]], uses[machines[i]]
+		reach = max(reach, before.last)
+		if before != after && (reach < i || isOneSpell(before) || isOneSpell(after)) {
+			points = append(points, i)
+		}
+	}
+	return points
 }
 
 // strays returns each point's distance from the level between its steps.
@@ -118,7 +159,8 @@ func (f *fit) takeOutShared(byRun [][]float64) {
 	}
 	const worthwhile = 0.8
 	if roughness(calmed) < worthwhile*roughness(f.levels) {
-		f.levels, f.steps = calmed, findSteps(calmed, leastNoise)
+		f.levels = calmed
+		f.divide()
 	}
 }
 

@@ -22,19 +22,19 @@ const (
 	refits = 2
 )
 
-// findSteps returns the index of the first value after each lasting step.
+// findSteps returns the index of the first value after each lasting step, in part of a series of so many runs.
 //
 // It fits flat levels with a penalty for each step. The first fit assumes
 // heavy-tailed noise; later ones use the shape of the noise that the fit before
 // left over, so that a machine with a fast and a slow mood is not taken for a
 // change each time its mood lasts a few runs.
-func findSteps(values []float64, leastNoise float64) []int {
+func findSteps(values []float64, runs int) []int {
 	if len(values) < fewestRuns {
 		return nil
 	}
 	scale := max(noiseScale(values), leastNoise)
 	levels := candidateLevels(values, scale)
-	penalty := math.Log(float64(len(values))) + evidence
+	penalty := math.Log(float64(runs)) + evidence
 	noise := assumedNoise(scale)
 	var steps []int
 	for fit := 0; ; fit++ {

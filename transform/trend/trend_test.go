@@ -136,6 +136,30 @@ func TestTheRunnerIsNoChange(t *testing.T) {
 	}
 }
 
+func TestAMoveToAnotherMachineInventsNoStep(t *testing.T) {
+	for name, cpu := range map[string]func(int) string{
+		"for good":      func(i int) string { return string("ab"[i/30]) },
+		"and back":      func(i int) string { return string("aba"[(i+4)/17%3]) },
+		"between pools": func(i int) string { return string("abcd"[i/30*2+i%2]) },
+	} {
+		var wrong []string
+		for seed := range uint64(10) {
+			random, speeds := rand.New(rand.NewPCG(seed, 8)), make([]float64, 60)
+			for i := range speeds {
+				speeds[i] = math.Exp(0.04*random.NormFloat64() + 0.3*float64(cpu(i)[0]-'a'))
+			}
+			runs := pool(60, 8, cpu, func(run, c int) float64 { return speeds[run] * stepAt(40, 1, []float64{1.2, 1}[min(c, 1)])(run) })
+			if got := found(analyze(t, runs, Options{})); got != "[c39..c40 regressed]" {
+				wrong = append(wrong, got)
+			}
+		}
+		// Among eighty series, chance may give one a step.
+		if len(wrong) > 1 {
+			t.Errorf("%s: found %s", name, wrong)
+		}
+	}
+}
+
 func TestWhatAllSeriesShareInARunIsTakenOut(t *testing.T) {
 	random, speeds := rand.New(rand.NewPCG(7, 8)), make([]float64, 60)
 	for i := range speeds {
@@ -190,7 +214,7 @@ func TestNoiseAloneRarelyHasSteps(t *testing.T) {
 			for i := range values {
 				values[i] = draw() / 100
 			}
-			alarms += min(len(findSteps(values, leastNoise)), 1)
+			alarms += min(len(findSteps(values, len(values))), 1)
 		}
 		if alarms > trials/100 {
 			t.Errorf("%s: %d of %d series have a step", name, alarms, trials)
@@ -201,7 +225,7 @@ func TestNoiseAloneRarelyHasSteps(t *testing.T) {
 func TestStepsAreOrderedAndWithinAnySeries(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float64(), 1, 80).Draw(t, "values")
-		edges := bounds(findSteps(workingScale(values), leastNoise), len(values))
+		edges := bounds(findSteps(workingScale(values), len(values)), len(values))
 		if !slices.IsSorted(edges) || len(slices.Compact(slices.Clone(edges))) != len(edges) {
 			t.Fatalf("edges %v", edges)
 		}

@@ -51,10 +51,12 @@ func (a *app) findCauses(ctx context.Context, sides [2]*check.Side, run *store.R
 }
 
 func (a *app) profile(ctx context.Context, sides [2]*check.Side, run *store.Run, subject profile.Subject, deadline time.Time) error {
-	rounds, err := check.Profile(ctx, sides, check.ProfileRequest{
-		Run: run, Record: subject.Record, Deadline: deadline,
-		Enough: func(rounds []stacks.Round) bool { return profile.Compare(rounds, subject.Totals).Settled() },
-	})
+	// Allocations are counted exactly, so they get a second round only if that leaves most of the time for sampling.
+	secondRoundBy := time.Now().Add(time.Until(deadline) / 20)
+	enough := func(rounds []stacks.Round) bool {
+		return rounds[0][stacks.Head].Exact && time.Now().After(secondRoundBy) || profile.Compare(rounds, subject.Totals).Settled()
+	}
+	rounds, err := check.Profile(ctx, sides, check.ProfileRequest{Run: run, Record: subject.Record, Deadline: deadline, Enough: enough})
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,7 @@ func buildCargo(ctx context.Context, s *Side, p project) (programs []*program, _
 			name: name + "/" + artifact.Target.Name, dir: p.dir, command: []string{artifact.Executable},
 			env: []string{"CARGO_MANIFEST_DIR=" + p.dir}, sources: []string{source},
 		}
-		if found.digest, err = digestFiles(artifact.Executable); err != nil {
+		if found.digest, err = digestCode(artifact.Executable); err != nil {
 			return nil, err
 		}
 		programs = append(programs, found)

@@ -80,7 +80,7 @@ func (s *Side) useLibraries(programs []*program, libraries []string) (err error)
 		folders = append(folders, filepath.Dir(library))
 	}
 	for _, p := range programs {
-		if p.digest, err = digestFiles(append(p.command[:1:1], libraries...)...); err != nil {
+		if p.digest, err = digestCode(append(p.command[:1:1], libraries...)...); err != nil {
 			return err
 		}
 		if len(folders) > 0 {
@@ -119,9 +119,9 @@ func (s *Side) configureCMake(ctx context.Context, p project, folder string) ([]
 	if err := cmp.Or(os.MkdirAll(filepath.Dir(query), 0o755), os.WriteFile(query, nil, 0o644)); err != nil {
 		return nil, err
 	}
-	if runtime.GOOS != "windows" { // for the reason given at goAlignment
+	if runtime.GOOS != "windows" {
 		for _, name := range []string{"CFLAGS", "CXXFLAGS"} {
-			s.env = append(s.env, name+"=-falign-functions=64 "+s.getenv(name))
+			s.env = append(s.env, name+"="+cFlags()+" "+s.getenv(name))
 		}
 	}
 	options, projects := s.readCMakeLists()

@@ -13,7 +13,7 @@ import (
 	"benchpub/internal/suggest"
 )
 
-//go:embed harnesses/*.toml drivers/*/*.py drivers/*/*.?js drivers/*/*.sh
+//go:embed harnesses/*.toml drivers/*/*.py drivers/*/*.?js drivers/*/*.jfc drivers/*/*.sh
 var embedded embed.FS
 
 // drivers are the scripts that harnesses' commands name as {drivers}/FILE.

@@ -86,7 +86,7 @@ func Profile(ctx context.Context, sides [2]*Side, request ProfileRequest) (round
 	if err != nil {
 		return nil, err
 	}
-	sides[stacks.Head].workspace.say("profiling %s", scrub.Secrets(p.name))
+	sides[stacks.Head].workspace.say("profiling %s, for its %s", scrub.Secrets(p.name), request.Record.Metric)
 	for start := time.Now(); ; {
 		round, err := p.round(ctx, sides, len(rounds))
 		switch {

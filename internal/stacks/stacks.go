@@ -24,7 +24,7 @@ type Recording struct {
 	Exact bool
 	// Busy is the share of the elapsed time that the samples cover. It is 1 for a profiler that also sees waiting.
 	Busy float64
-	// Timed is the share of the elapsed time that the benchmark's timer ran for. It is 1 where set-up was left out.
+	// Timed is the share of the sampled time that the benchmark's timer ran for. It is 1 where set-up was left out.
 	Timed float64
 }
 

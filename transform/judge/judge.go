@@ -12,7 +12,6 @@ import (
 	"benchpub/schemas"
 	"benchpub/transform/compare"
 	"benchpub/transform/history"
-	"benchpub/transform/profile"
 )
 
 // Judge gives verdicts under one set of rules. Only Rules need be set.
@@ -57,7 +56,7 @@ func (j *Judge) Targets(run *store.Run) (*schemas.Analysis, error) {
 	rules.MoreAccepted = j.accepted(history.BaseCommit(&run.Manifest), run)
 	analysis, err := compare.Targets(renamed, rules)
 	if err == nil && run.Manifest.Check != nil {
-		profile.Attach(analysis, run, renamed)
+		attachCauses(analysis, run, renamed)
 	}
 	return analysis, err
 }

@@ -114,7 +114,7 @@ func (s Subject) Explain(run *store.Run, data []byte) error {
 	switch {
 	case len(stored.Causes)+len(stored.LibraryCalls) > 0:
 	case stored.Unit == units.Seconds && stored.Samples < fewSamples:
-		s.Cell.Profile.Note = "The profiler took too few samples to name a function. The benchmark may mostly wait."
+		s.Cell.Profile.Note = "The profiler took too few samples to name a function: the benchmark mostly waits, or the machine was busy."
 	default:
 		s.Cell.Profile.Note = "No one function grew by more than the profile's noise."
 	}

@@ -65,8 +65,8 @@ type Difference struct {
 	exact  bool
 	// scales turn each recording's values into the unit, and waited is what its samples leave out.
 	scales, waited [][2]float64
-	// mayWait says that the head seems to wait longer, but that this is not yet certain.
-	mayWait bool
+	// mayWait is the share of the head's time that seems to be more waiting, where that is not certain.
+	mayWait float64
 	// ambiguous are the names that several files define.
 	ambiguous map[string]bool
 }
@@ -76,6 +76,13 @@ func Compare(rounds []stacks.Round, totals Totals) *Difference {
 	d := &Difference{Totals: totals, rounds: rounds, exact: rounds[0][stacks.Head].Exact, ambiguous: ambiguousNames(rounds)}
 	d.scales, d.waited = make([][2]float64, len(rounds)), make([][2]float64, len(rounds))
 	waits := !d.exact && d.testWaiting()
+	// A side that is far faster may have no sample in some rounds, and the others then stand for those.
+	var sampled [2]float64
+	for _, round := range rounds {
+		for side, recording := range round {
+			sampled[side] += min(recording.Total(), 1) / float64(len(rounds))
+		}
+	}
 	for i, round := range rounds {
 		for side, recording := range round {
 			if d.exact {
@@ -88,14 +95,14 @@ func Compare(rounds []stacks.Round, totals Totals) *Difference {
 				d.waited[i][side] = total * (1 - recording.Busy)
 			}
 			if count := recording.Total(); count > 0 {
-				d.scales[i][side] = (total - d.waited[i][side]) / count
+				d.scales[i][side] = (total - d.waited[i][side]) / count / sampled[side]
 			}
 		}
 	}
 	return d
 }
 
-// testWaiting reports whether the head spends more of its time out of the profiler's sight. On a busy machine both
+// testWaiting reports whether most of the growth is time out of the profiler's sight. On a busy machine both
 // sides wait for a core, which explains nothing, so waiting is otherwise left out.
 func (d *Difference) testWaiting() bool {
 	const floor = 0.01
@@ -105,11 +112,13 @@ func (d *Difference) testWaiting() bool {
 	}
 	drop, spread := stats.MeanStddev(drops)
 	n := float64(len(drops))
-	if drop < math.Log(d.Head/d.Base)/4 {
+	if drop < math.Log(d.Head/d.Base)/2 {
 		return false
 	}
 	certain := n > 1 && drop > new(stats.Student).Tail(waitingChance).Critical(n-1)*spread/math.Sqrt(n)
-	d.mayWait = !certain
+	if !certain {
+		d.mayWait = 1 - math.Exp(-drop)
+	}
 	return certain
 }
 
@@ -174,7 +183,7 @@ func (d *Difference) Settled() bool {
 	if d.exact {
 		return len(d.rounds) > 1
 	}
-	if len(d.rounds) < leastRounds || d.mayWait {
+	if len(d.rounds) < leastRounds || d.mayWait > 0 {
 		return false
 	}
 	growth := 0.0
@@ -229,10 +238,10 @@ func (d *Difference) grown(charge func([]stacks.Frame) (stacks.Frame, bool), mar
 			candidates = append(candidates, f)
 		}
 	}
-	noise := d.noise(len(candidates))
+	noise := d.noise(len(candidates), margins)
 	for _, f := range candidates {
 		base, head := f.mean(stacks.Base), f.mean(stacks.Head)
-		if head-base > max(least, margins*noise(f)) {
+		if head-base > max(least, noise(f)) {
 			causes = append(causes, schemas.FunctionTime{
 				Function: f.frame.Function, File: f.frame.File, Line: f.frame.Line, Changed: f.frame.Changed, Baseline: base, Candidate: head,
 			})
@@ -243,8 +252,9 @@ func (d *Difference) grown(charge func([]stacks.Frame) (stacks.Frame, bool), mar
 }
 
 // noise returns the growth that chance gives one of so many functions. Its share of the samples is binomial, unless it
-// differs more than that from process to process, as under a JIT compiler. The doubt in the totals comes on top.
-func (d *Difference) noise(functions int) func(*function) float64 {
+// differs more than that from process to process, as under a JIT compiler. The doubt in the totals comes on top,
+// and is not multiplied, since no further round would lessen it.
+func (d *Difference) noise(functions int, margins float64) func(*function) float64 {
 	student, n := new(stats.Student), float64(len(d.rounds))
 	sampling, rounds := student.Tail(falseNames/float64(max(functions, 1))), student.Tail(roundsChance)
 	var counts, totals [2]float64
@@ -264,18 +274,18 @@ func (d *Difference) noise(functions int) func(*function) float64 {
 			}
 			switch {
 			case d.exact || f.frame.Function == Waiting:
-			case totals[side] == 0:
-				return math.Inf(1)
+			case counts[side] == 0: // The head has samples, or there would be no function. In the base it may take any share.
+				binomial += d.Base * d.Base / 4
 			default:
 				// One sample is added each way, since seeing none does not show that there are none.
 				share := (mean/totals[side]*counts[side] + 1) / (counts[side] + 2)
 				binomial += totals[side] * totals[side] * share * (1 - share) / counts[side]
 			}
 		}
-		margin := max(sampling.Margin(stats.Known(binomial)), rounds.Margin(between))
+		margin := margins * max(sampling.Margin(stats.Known(binomial)), rounds.Margin(between))
 		if d.exact {
 			return margin
 		}
-		return math.Hypot(margin, d.Margin*min(f.mean(stacks.Head)/d.Head, 1))
+		return math.Hypot(margin, d.Margin*min(f.mean(stacks.Head)/d.Head, 1)) + d.mayWait*f.mean(stacks.Head)
 	}
 }

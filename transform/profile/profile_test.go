@@ -102,6 +102,9 @@ func TestWaitingAndSetUpAreNotBlamedOnFunctions(t *testing.T) {
 	base := &stacks.Recording{Samples: work, Busy: 1, Timed: 1}
 	expectCauses(t, Compare(repeated(base, &stacks.Recording{Samples: work, Busy: 0.5, Timed: 1}), totals).Causes(), "(waiting) 0 1;")
 
+	// One round cannot show that it is waiting, nor that it is not.
+	expectCauses(t, Compare(repeated(base, &stacks.Recording{Samples: work, Busy: 0.45, Timed: 1})[:1], totals).Causes(), "")
+
 	starved := &stacks.Recording{Samples: work, Busy: 0.3, Timed: 1}
 	expectCauses(t, Compare(repeated(starved, starved), totals).Causes(), "work 1 2;")
 
@@ -113,6 +116,7 @@ func TestWaitingAndSetUpAreNotBlamedOnFunctions(t *testing.T) {
 
 	unseen := &stacks.Recording{Timed: 1}
 	expectCauses(t, Compare(repeated(unseen, unseen), totals).Causes(), "")
+	expectCauses(t, Compare(repeated(&stacks.Recording{Busy: 1, Timed: 1}, base), Totals{Base: 1, Head: 900}).Causes(), "work 0 900;")
 }
 
 func TestGrowthSpreadOverALibraryIsChargedToItsCaller(t *testing.T) {

@@ -40,7 +40,8 @@ func BenchmarkCheckVerdicts(b *testing.B) {
 			check := func(trial int) sample.Verdict {
 				defer p.Reset()
 				// The time limit leaves room for the round that is under way.
-				v := p.Check("--budget", strconv.Itoa(study.budget), "--max-time=55s", "--seed", strconv.Itoa(trial), "--measure-identical")
+				v := p.Check("--budget", strconv.Itoa(study.budget), "--max-time=55s", "--seed", strconv.Itoa(trial), "--measure-identical",
+					"--profile-time=0")
 				seconds := measuringTime(b, v).Seconds()
 				longest, total = max(longest, seconds), total+seconds
 				b.Logf("trial %d: %s in %.0f s: %s", trial, v.Verdict, seconds, changes(v))

@@ -2,6 +2,7 @@
 package recording
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -75,11 +76,13 @@ func (r *Raw) Focus(timed, untimed *regexp.Regexp, timedSeconds float64) *stacks
 	if len(times) > 0 {
 		seconds = slices.Max(times) - slices.Min(times) + r.period
 	}
-	if r.period > 0 && seconds > 0 {
+	// A recording that had time for only a few samples cannot show waiting.
+	const leastPeriods = 10
+	if r.period > 0 && seconds > 0 && cmp.Or(timedSeconds, seconds) > leastPeriods*r.period {
 		focused.Busy = min(focused.Total()*r.period/seconds, 1)
 	}
-	if timedSeconds > 0 && seconds > 0 {
-		focused.Timed = min(timedSeconds/seconds, 1)
+	if sampled := min(focused.Total()*r.period, seconds); timedSeconds > 0 && sampled > timedSeconds {
+		focused.Timed = timedSeconds / sampled
 	}
 	return focused
 }

@@ -15,12 +15,12 @@ const perfText = ` 100.000000:
 	    1200 _ZN9criterion7bencher4iter17h0123456789abcdefE+0x2 (/my project/speed)
 	    1300 main+0x2 (/my project/speed)
 
- 100.001000: 
+ 100.005000: 
 	    9abc [unknown] (/usr/lib/libc.so.6)
 	    1139 _ZN4text4SortIiEEvRSt6vectorIT_SaIS2_EE.isra.0+0x19 (/my project/speed)
 	ffffffffffffffff [unknown] ([unknown])
 
- 100.003000: 
+ 100.011000: 
 	    1200 _ZN9criterion7bencher4iter17h0123456789abcdefE+0x2 (/my project/speed)
 
  100.900000: 
@@ -41,7 +41,7 @@ const jfrText = `jdk.ExecutionSample {
 `
 
 func spell(t *testing.T, format, text string) string {
-	raw, err := Read(format, text, Source{Hertz: 1000, Seconds: 0.004, Home: "/elsewhere"})
+	raw, err := Read(format, text, Source{Hertz: 1000, Seconds: 0.02, Home: "/elsewhere"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,8 +59,8 @@ func spell(t *testing.T, format, text string) string {
 
 func TestReaders(t *testing.T) {
 	for _, c := range [][3]string{
-		{"perf", perfText, "sample::parse; text::Sort > (unnamed); (benchmark loop); busy 0.75"},
-		{"jfr", jfrText, "sample.Text.parse > sample.Text$Word.<init>; busy 0.25"},
+		{"perf", perfText, "sample::parse; text::Sort > (unnamed); (benchmark loop); busy 0.25"},
+		{"jfr", jfrText, "sample.Text.parse > sample.Text$Word.<init>; busy 0.05"},
 		{"stacks", `[{"frames": [{"function": "a"}, {"function": "b"}], "value": 2}, {"frames": [], "value": 1}]`, "a > b; busy 1.00"},
 	} {
 		if got := spell(t, c[0], c[1]); got != c[2] {

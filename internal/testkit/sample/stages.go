@@ -55,11 +55,10 @@ var stageCode = map[string]struct{ old, stage, call, checksum string }{
 
 func stageSteps(stage int) int { return 2000 + stage }
 
-// Staged returns an installed project whose checksum calls the functions stage0 to stage9, which take equal times.
-func Staged(t testing.TB, name string, env ...string) *Project {
+// Staged returns a project whose checksum calls the functions stage0 to stage9, which take equal times.
+func Staged(t testing.TB, name string) *Project {
 	t.Helper()
 	p, code := New(t, name), stageCode[name]
-	p.Env = append(p.Env, env...)
 	var stages, calls strings.Builder
 	for stage := range StageCount {
 		fmt.Fprintf(&stages, code.stage, stage, stageSteps(stage))
@@ -70,7 +69,6 @@ func Staged(t testing.TB, name string, env ...string) *Project {
 		t.Fatalf("%s does not define checksum as expected", p.Library)
 	}
 	testkit.WriteFile(t, p.Dir, p.Library, old.ReplaceAllLiteralString(text, stages.String()+fmt.Sprintf(code.checksum, calls.String())))
-	p.Install()
 	return p
 }
 

@@ -4,6 +4,7 @@ import { Session } from "node:inspector";
 import { SourceMap } from "node:module";
 import { basename, dirname, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 
 /** @typedef {{function: string, file: string, line: number}} Frame */
 /** @typedef {import("node:inspector").Profiler.ProfileNode} ProfileNode */
@@ -11,6 +12,10 @@ import { fileURLToPath } from "node:url";
 
 const microsecondsApart = 500;
 const harness = /[/\\]node_modules[/\\](tinybench|vitest|@vitest)[/\\]|[/\\]drivers[/\\]node[/\\]/;
+
+// Node 20 counts an inlined function's time for its caller, and Node 26 does not. Before that one, only functions of the
+// size that V8 calls small are inlined, so that the others can be told apart and accessors stay free.
+if (process.env.BENCHPUB_PROFILE && parseInt(process.versions.node) < 26) setFlagsFromString("--max-inlined-bytecode-size=27");
 
 /**
  * A session in this thread answers at once.

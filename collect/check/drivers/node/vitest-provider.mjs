@@ -1,4 +1,5 @@
 // The benchmark provider for vitest 5 and later, where tests run benchmarks and expect their results.
+import { profiled } from "./profile.mjs";
 import { limits, nameOf, report, reportLoaded, settings } from "./vitest-worker.mjs";
 
 const { Bench } = await import(/* @vite-ignore */ settings.tinybench);
@@ -10,7 +11,7 @@ export default {
     for (const { name: title, fn, fnOpts } of registrations) {
       const name = nameOf(test, title);
       const bench = new Bench({ ...options, ...limits(settings.counts[name] ?? 1), retainSamples: true });
-      await bench.add(title, fn, fnOpts).run();
+      await profiled(() => bench.add(title, fn, fnOpts).run(), name in settings.counts);
       const { result } = bench.tasks[0];
       if (settings.listing || name in settings.counts) report(test, name, { samples: result.latency?.samples, error: result.error });
       if (result.error) throw result.error;

@@ -1,4 +1,5 @@
 // The runner for vitest 1 to 4, where a benchmark is a task of its own.
+import { profiled } from "./profile.mjs";
 import { limits, nameOf, report, reportLoaded, settings } from "./vitest-worker.mjs";
 
 const { NodeBenchmarkRunner } = await import(/* @vite-ignore */ settings.runners);
@@ -44,7 +45,7 @@ export default class extends NodeBenchmarkRunner {
         // Without its listeners vitest neither discards the samples nor ends the file at an error.
         addEventListener() {}
         async run() {
-          await super.run();
+          await profiled(() => super.run());
           report(task, name, this.result);
           return this;
         }

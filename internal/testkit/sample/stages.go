@@ -25,7 +25,7 @@ var stageCode = map[string]struct{ old, stage, call, checksum string }{
 	},
 	"pytest": {
 		`(?s)def checksum.*?return total\n`,
-		"def stage%d(total):\n    for _ in range(%d):\n        total = (total * 31 + 7) %% 65521\n    return total\n\n\n",
+		"def stage%d(total):\n    for _ in range(%d // 20):\n        total = (total * 31 + 7) %% 65521\n    return total\n\n\n",
 		"    total = stage%d(total)\n", "def checksum(total):\n%s    return total\n",
 	},
 	"vitest": {

@@ -89,6 +89,19 @@ func TestCausesNode(t *testing.T) {
 	namesStage(t, p)
 }
 
+func TestCausesVitest5(t *testing.T) {
+	p := sample.Staged(t, "vitest")
+	p.Env = append(p.Env, "PATH="+newNode(t)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	p.Replace("package.json", `"^4"`, `"^5", "vite": "*"`)
+	testkit.WriteFile(t, p.Dir, p.Benchmarks, `import { test } from "vitest";
+import { checksum } from "@sample/text";
+
+let sink = 12345;
+test("checksum", ({ bench }) => bench("checksum", () => void (sink = checksum(sink) | 1)).run({ time: 20 }));
+`)
+	namesStage(t, p)
+}
+
 func TestCausesJVM(t *testing.T) { namesStage(t, sample.Staged(t, "jmh")) }
 
 func needPerf(t *testing.T) {

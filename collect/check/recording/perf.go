@@ -19,6 +19,15 @@ type place struct {
 	offset         uint64
 }
 
+// name falls back on the binary's, where that has been stripped of its symbols.
+func (p place) name() string {
+	if p.symbol != "[unknown]" {
+		return nativeName(p.symbol)
+	}
+	stem, _, _ := strings.Cut(filepath.Base(p.binary), ".")
+	return "(in " + stem + ")"
+}
+
 var (
 	perfTime  = regexp.MustCompile(`^\s*(\d+\.\d+):\s*$`)
 	perfFrame = regexp.MustCompile(`^\s+[0-9a-f]+ (\S+?)(?:\+0x([0-9a-f]+))? \((.*)\)\s*$`)
@@ -46,7 +55,7 @@ func readPerf(text string, source Source) (*Raw, error) {
 			places[p.binary] = map[place][]stacks.Frame{}
 		}
 		if places[p.binary][p] == nil {
-			places[p.binary][p] = []stacks.Frame{{Function: nativeName(p.symbol), File: p.binary}}
+			places[p.binary][p] = []stacks.Frame{{Function: p.name(), File: p.binary}}
 		}
 	}
 	for binary, frames := range places {
@@ -133,9 +142,6 @@ func symbolStarts(binary string) map[string]uint64 {
 
 // nativeName demangles a symbol. It drops what differs from build to build, such as the suffix of a compiler's clone.
 func nativeName(symbol string) string {
-	if symbol == "[unknown]" {
-		return Unnamed
-	}
 	symbol, _, _ = strings.Cut(symbol, "@")
 	symbol, _, _ = strings.Cut(symbol, ".llvm.")
 	name, err := demangle.ToString(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams, demangle.NoClones)

@@ -59,7 +59,7 @@ func spell(t *testing.T, format, text string) string {
 
 func TestReaders(t *testing.T) {
 	for _, c := range [][3]string{
-		{"perf", perfText, "sample::parse; text::Sort > (unnamed); (benchmark loop); busy 0.25"},
+		{"perf", perfText, "sample::parse; text::Sort > (in libc); (benchmark loop); busy 0.25"},
 		{"jfr", jfrText, "sample.Text.parse > sample.Text$Word.<init>; busy 0.05"},
 		{"stacks", `[{"frames": [{"function": "a"}, {"function": "b"}], "value": 2}, {"frames": [], "value": 1}]`, "a > b; busy 1.00"},
 	} {

@@ -34,7 +34,22 @@ function ask(session, method, params = {}) {
 const pathOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
 
 /**
- * Returns a reader of scripts as V8 ran them. vitest rewrites each, and appends a map to the original lines.
+ * vitest rewrites each script, and appends a map to the original lines.
+ * @param {string} source
+ * @returns {Script}
+ */
+function withMap(source) {
+  const encoded = [...source.matchAll(/^\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\S+)/gm)].at(-1)?.[1];
+  if (!encoded) return { source };
+  const payload = JSON.parse(Buffer.from(encoded, "base64").toString());
+  // Vite leaves room in the map for a header of two lines, which vitest 5 does not add. The map then outruns the code.
+  const codeLines = source.split("\n//# source")[0].split("\n").length;
+  if (payload.mappings.replace(/;+$/, "").split(";").length > codeLines) payload.mappings = payload.mappings.replace(/^;;/, "");
+  return { source, map: new SourceMap(payload) };
+}
+
+/**
+ * Returns a reader of scripts as V8 ran them.
  * @param {Session} session
  */
 function scriptReader(session) {
@@ -43,10 +58,7 @@ function scriptReader(session) {
   ask(session, "Debugger.enable");
   return (/** @type {string} */ scriptId) => {
     if (!scripts.has(scriptId)) {
-      /** @type {string} */
-      const source = ask(session, "Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
-      const encoded = [...source.matchAll(/^\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\S+)/gm)].at(-1)?.[1];
-      scripts.set(scriptId, { source, map: encoded ? new SourceMap(JSON.parse(Buffer.from(encoded, "base64").toString())) : undefined });
+      scripts.set(scriptId, withMap(ask(session, "Debugger.getScriptSource", { scriptId })?.scriptSource ?? ""));
     }
     return /** @type {Script} */ (scripts.get(scriptId));
   };
@@ -67,7 +79,8 @@ function describe({ functionName, url, scriptId, lineNumber, columnNumber }, scr
     [file, line] = [resolve(dirname(file), pathOf(entry.originalSource)), entry.originalLine + 1];
   }
   const isInSource = functionName && functionName.split(/[. ]/).every((word) => source.includes(word));
-  return { function: isInSource ? functionName.replace(/^__vi(te_ssr)?_export_default__$/, "default") : `(anonymous in ${basename(file)})`, file, line };
+  const name = isInSource ? functionName.replace(/^__vi(te_ssr)?_export_default__$/, "default") : `(anonymous in ${basename(file)})`;
+  return { function: name, file, line };
 }
 
 /**

@@ -24,9 +24,11 @@ func (g Graph) Only(commits []string, branches ...string) Graph {
 				parents = slices.Clip(nearest[parent])
 				continue
 			}
+			// Ancestors visits the last parent first, so of two mentions the later one counts.
 			for _, ancestor := range nearest[parent] {
-				if ancestor != "" && !slices.Contains(parents, ancestor) {
-					parents = append(parents, ancestor)
+				if ancestor != "" {
+					merged := slices.DeleteFunc(slices.Clone(parents[1:]), func(other string) bool { return other == ancestor })
+					parents = slices.Concat(parents[:1], merged, []string{ancestor})
 				}
 			}
 		}

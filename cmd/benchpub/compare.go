@@ -99,7 +99,7 @@ func (a *app) readSide(input, target string, f *verdictFlags) (judge.Side, error
 	if a.isName(input) {
 		_, _, notFound := a.locate(input)
 		side, err := a.named(input, notFound)
-		if err != nil || f.key == "" {
+		if err != nil || !f.job.named {
 			return side, err
 		}
 		return side.Only(f.key)

@@ -17,24 +17,31 @@ import (
 const defaultKey = "default"
 
 // jobKey is the value of --key.
-type jobKey struct{ value *string }
+type jobKey struct {
+	value *string
+	// named says that a job was named, be it the default one.
+	named bool
+}
 
-func (k jobKey) String() string { return *k.value }
-func (jobKey) Type() string     { return "string" }
+func (k *jobKey) String() string { return *k.value }
+func (*jobKey) Type() string     { return "string" }
 
-func (k jobKey) Set(text string) error {
+func (k *jobKey) Set(text string) error {
 	if len(text) > 200 || strings.ContainsFunc(text, unicode.IsControl) {
 		return errors.New("a key is one line of up to 200 bytes, such as linux-gcc")
 	}
 	*k.value = strings.TrimSpace(text)
+	k.named = *k.value != ""
 	if *k.value == defaultKey {
 		*k.value = ""
 	}
 	return nil
 }
 
-func keyFlag(cmd *cobra.Command, key *string) {
-	cmd.Flags().Var(jobKey{key}, "key", "the `NAME` of this job, where others measure the same benchmarks, as the legs of a matrix do")
+func keyFlag(cmd *cobra.Command, key *string) *jobKey {
+	flag := &jobKey{value: key}
+	cmd.Flags().Var(flag, "key", "the `NAME` of this job, where others measure the same benchmarks, as the legs of a matrix do")
+	return flag
 }
 
 // historyDir returns the results folder that holds the history.

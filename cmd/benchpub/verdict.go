@@ -26,6 +26,7 @@ type verdictFlags struct {
 	options                        compare.Options
 	format, failOn, summary, cells string
 	key, machine                   string
+	job                            *jobKey
 	published                      publishedFlags
 	all                            bool
 }
@@ -43,7 +44,7 @@ func (f *verdictFlags) add(cmd *cobra.Command) {
 	flags.StringVar(&f.summary, "summary", "", "also write a short JSON summary to this `file`")
 	flags.StringVar(&f.cells, "cells", "", "also write the whole analysis as JSON to this `file`")
 	flags.StringVar(&f.machine, "machine", "", "the `name` of the machine that measured the files; only its stored runs give the noise")
-	keyFlag(cmd, &f.key)
+	f.job = keyFlag(cmd, &f.key)
 	flags.BoolVar(&f.all, "all", false, "in text, list every result, and not only those that changed")
 	acceptFlag(cmd, &f.options.Accepted)
 	f.published.add(cmd)

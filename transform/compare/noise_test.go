@@ -168,7 +168,8 @@ func TestAnExactChangeIsExact(t *testing.T) {
 	count := func(n int) *store.Run {
 		return runOf(t, fmt.Sprint(n), fmt.Sprintf(`"unit":"count","exact":true,"values":[%d]`, n))
 	}
-	for after, want := range map[int]schemas.CellVerdict{150: "regressed", 111: "regressed", 110: "unchanged", 90: "unchanged", 89: "improved"} {
+	verdicts := map[int]schemas.CellVerdict{150: "regressed", 111: "regressed", 110: "unchanged", 90: "unchanged", 89: "improved"}
+	for after, want := range verdicts {
 		cell := judged(t, count(100), count(after), Options{}).Cells[0]
 		if change := float64(after - 100); cell.Verdict != want || *cell.DeltaPct != change || *cell.DeltaLowPct != change {
 			t.Errorf("100 to %d is %s, by %v%%", after, cell.Verdict, *cell.DeltaPct)

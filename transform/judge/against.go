@@ -103,7 +103,8 @@ func explainAbsence(h *history.History, base Base, candidate *store.Run) error {
 		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first",
 			problem, cmp.Or(want.Key, "default"), keys))
 	}
-	if slices.ContainsFunc(line.Runs, func(run *store.Run) bool { return sameJob(h, &run.Manifest, want) && !history.SameRun(run, candidate) }) {
+	isEarlier := func(run *store.Run) bool { return sameJob(h, &run.Manifest, want) && !history.SameRun(run, candidate) }
+	if slices.ContainsFunc(line.Runs, isEarlier) {
 		return NoBaseline(problem + ": the runs there have other benchmarks. If these were renamed, or their package was, " +
 			"add that to [renames] in benchpub.toml; otherwise store one from that branch first")
 	}

@@ -1,6 +1,7 @@
 package rdf
 
 import (
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -70,22 +71,47 @@ func fingerprintOf(path string) (answer.Fingerprint, error) {
 	return answer.ReadFingerprint(file)
 }
 
+// contrast shows, as the end of a sentence, a triple in which a written file departs from the data.
+func (d *dataset) contrast(path string) string {
+	want, err := os.Open(d.path(d.queryFormat()))
+	if err != nil {
+		return ""
+	}
+	defer want.Close()
+	got, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer got.Close()
+	if difference := answer.Contrast(want, got); difference != "" {
+		return "; " + difference
+	}
+	return ""
+}
+
 // ownDataset checks the user's file as it copies it. Engines get the copy, which is plain UTF-8 and cannot change.
 func ownDataset(path, dir string) (*dataset, error) {
 	d := &dataset{name: filepath.Base(path), stem: filepath.Join(dir, "data"), prepare: func() error { return nil }}
+	plainName, packed := strings.CutSuffix(strings.ToLower(path), ".gz")
 	for _, format := range allFormats() {
-		if strings.EqualFold(filepath.Ext(path), format.Extension) {
+		if filepath.Ext(plainName) == format.Extension {
 			d.formats = []sparql.Format{format}
 		}
 	}
 	if d.formats == nil {
-		return nil, fmt.Errorf("%s: --data takes Turtle (.ttl) or N-Triples (.nt): convert or unpack the file", path)
+		return nil, fmt.Errorf("%s: --data takes Turtle (.ttl) or N-Triples (.nt), plain or gzipped: convert or unpack the file", path)
 	}
-	source, err := os.Open(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer source.Close()
+	defer file.Close()
+	var source io.Reader = file
+	if packed {
+		if source, err = gzip.NewReader(file); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
 	var found answer.Fingerprint
 	var fault error
 	err = atomicfile.WriteFunc(d.path(d.queryFormat()), func(duplicate io.Writer) error {

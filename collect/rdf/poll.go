@@ -42,7 +42,7 @@ const fewestVoters = 3
 
 // take asks every target before any is timed, so that the first to be measured is not taken to be right.
 func (p *poll) take(ctx context.Context, u *suite, e *exercise) {
-	if p.taken || len(u.targets) < fewestVoters || p.query.Describes {
+	if p.taken || len(u.targets) < fewestVoters || p.query.Describes || p.query.Varies != "" {
 		return
 	}
 	p.taken = true
@@ -105,15 +105,17 @@ func (p *poll) opinionOf(t *target, got answer.Answer) *opinion {
 }
 
 func (p *poll) check(t *target, got answer.Answer) (string, error) {
+	if p.query.Varies != "" {
+		p.noteVariation(t, got)
+		return "", nil
+	}
 	if p.majority != nil {
 		if err := p.majority.Check(got); err != nil {
 			return "", measure.WrongAnswer("going by %s: %w", strings.Join(p.majority.holders, " and "), err)
 		}
 	}
 	o := p.opinionOf(t, got)
-	if code, message := p.doubt(o); code != "" {
-		t.Report(schemas.Finding{Code: code, Case: p.name, Message: message})
-	}
+	p.reportDoubt(t, o)
 	if p.query.Describes {
 		if len(p.opinions) > 1 {
 			t.ReportShared(schemas.Finding{Code: "descriptions_differ", Case: p.name, Message: "The engines describe a resource " +
@@ -125,6 +127,25 @@ func (p *poll) check(t *target, got answer.Answer) (string, error) {
 	p.reportTypes(t, o, got)
 	p.reportDivergence(t, o, got)
 	return o.digest, nil
+}
+
+// noteVariation blames nobody for an answer that differs from the first. It keeps no other, since each call may give a new one.
+func (p *poll) noteVariation(t *target, got answer.Answer) {
+	if p.first == nil {
+		p.first = p.opinionOf(t, got)
+	}
+	if p.first.Check(got) == nil {
+		p.reportDoubt(t, p.first)
+		return
+	}
+	t.ReportShared(schemas.Finding{Code: "answers_vary", Case: p.name, Message: fmt.Sprintf(
+		"The answers differ, as %s allows, so their values are not checked, and only answers of one size are compared.", p.query.Varies)})
+}
+
+func (p *poll) reportDoubt(t *target, o *opinion) {
+	if code, message := p.doubt(o); code != "" {
+		t.Report(schemas.Finding{Code: code, Case: p.name, Message: message})
+	}
 }
 
 // reportTypes blames neither target, since the reference is only whichever answer came first.

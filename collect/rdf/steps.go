@@ -113,11 +113,11 @@ func writeStep(data *dataset, format, source sparql.Format) step {
 			return none, err
 		}
 		got, err := fingerprintOf(path)
-		if err == nil {
-			err = want.Check(got)
-		}
 		if err != nil {
 			return none, measure.WrongAnswer("the written file: %w", err)
+		}
+		if err := want.Check(got); err != nil {
+			return none, measure.WrongAnswer("the written file: %w%s", err, data.contrast(path))
 		}
 		return spent.outcome(want.Digest()), nil
 	})
@@ -170,8 +170,11 @@ func (s *session) call(ctx context.Context, e *exercise, number int) (spent cost
 	if err == nil {
 		digest, err = check(s.target, got)
 	}
-	if query.Describes {
+	switch {
+	case query.Describes:
 		spent.basis = fmt.Sprintf("a description of %d triples", len(got.Rows))
+	case query.Varies != "":
+		spent.basis = fmt.Sprintf("an answer of %d rows", len(got.Rows))
 	}
 	if err != nil && query.Form == sparql.Update && measure.HasStatus(err, schemas.StatusFailed) {
 		err = fmt.Errorf("after the update: %w", err)

@@ -104,7 +104,7 @@ func TestEachKindOfFailureIsToldApartAndTheRunGoesOn(t *testing.T) {
 func TestALostTripleFailsReadingAndWriting(t *testing.T) {
 	run := collect(t, Options{Cases: []string{"read_turtle", "write_ntriples"}}, 1, "loses-triple")
 	run.expect(t, "loses-triple read_turtle", "failed wrong_answer", "holds 9799 triples, expected 9800")
-	run.expect(t, "loses-triple write_ntriples", "failed wrong_answer", "9799 triples, expected 9800")
+	run.expect(t, "loses-triple write_ntriples", "failed wrong_answer", "9799 triples, expected 9800; it lacks (")
 }
 
 func TestAHungEngineIsKilled(t *testing.T) {

@@ -134,6 +134,29 @@ func TestRDFCorrectStoresAreNotBlamed(t *testing.T) {
 	}
 }
 
+// Both stores keep times and durations by value, and spell them in their own ways. RDFLib's Turtle really does cut a double short.
+func TestRDFSpellingAndOpenAnswersAreNoFault(t *testing.T) {
+	dir := t.TempDir()
+	const prefix = "PREFIX : <http://example.org/> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>\n"
+	for name, text := range map[string]string{
+		"graph.ttl": `:a :took "PT60M"^^xsd:duration ; :at "10:00:00.500+00:00"^^xsd:time ; :size 1234.56789e0 .`,
+		"all.rq":    "SELECT * { ?s ?p ?o }",
+		"new.rq":    "SELECT (STRUUID() AS ?id) { ?s ?p ?o }",
+	} {
+		testkit.WriteFile(t, dir, name, prefix+text)
+	}
+	args := append(rdfTargets(t, "oxigraph", "rdflib"), "--data", "graph.ttl", "--queries", ".", "--samples", "2")
+	run := collectRDF(t, dir, map[string]string{"rdflib write_turtle": "wrong_answer"}, args...)
+	if !slices.ContainsFunc(run.Manifest.Findings, func(f schemas.Finding) bool { return f.Code == "answers_vary" && f.Case == "new" }) {
+		t.Errorf("the findings are %v", run.Manifest.Findings)
+	}
+	for _, record := range run.Records {
+		if reason := record.Detail().Reason; !record.OK() && !strings.Contains(reason, " in place of ") {
+			t.Errorf("no triple is shown: %s", reason)
+		}
+	}
+}
+
 func TestRDFLeavesARunningServerAsItWas(t *testing.T) {
 	testkit.Tool(t, "micromamba")
 	dir := t.TempDir()

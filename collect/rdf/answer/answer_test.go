@@ -27,6 +27,20 @@ func TestValuesCompareByMeaning(t *testing.T) {
 		{typed("1", "integer"), typed("1", "string"), false},
 		{typed("1", "boolean"), typed("true", "boolean"), true},
 		{typed("2020-01-01T01:00:00.0+01:00", "dateTime"), typed("2020-01-01T00:00:00Z", "dateTime"), true},
+		{typed("2020-01-01T24:00:00", "dateTime"), typed("2020-01-02T00:00:00", "dateTime"), true},
+		{typed("2020-01-01T10:00:00+00:00", "dateTimeStamp"), typed("2020-01-01T10:00:00Z", "dateTime"), true},
+		{typed("2020-01-01T10:00:00", "dateTime"), typed("2020-01-01T10:00:00Z", "dateTime"), false},
+		{typed("10:00:00.500000+00:00", "time"), typed("10:00:00.5Z", "time"), true},
+		{typed("10:00:00+01:00", "time"), typed("10:00:00Z", "time"), false},
+		{typed("2020+00:00", "gYear"), typed("2020Z", "gYear"), true},
+		{typed("2020-01-01+00:00", "date"), typed("2020-01-01Z", "date"), true},
+		{typed("2020-01-01", "date"), typed("2020-01-01Z", "date"), false},
+		{typed("PT36H0.50S", "dayTimeDuration"), typed("P1DT12H0.5S", "duration"), true},
+		{typed("P14M", "duration"), typed("P1Y2MT0.0S", "duration"), true},
+		{typed("-PT0S", "duration"), typed("P0D", "duration"), true},
+		{typed("P1M", "duration"), typed("P30D", "duration"), false},
+		{typed("-PT1M", "duration"), typed("PT1M", "duration"), false},
+		{typed("0aFF", "hexBinary"), typed("0aff", "hexBinary"), true},
 		{typed("x:a", "string"), turtle.Term{Kind: turtle.Literal, Value: "x:a"}, true},
 		{typed("x:a", "string"), turtle.Resource("x:a"), false},
 		{typed("", "string"), turtle.Term{}, false},
@@ -116,6 +130,20 @@ func TestFingerprintsIgnoreSpellingOnly(t *testing.T) {
 	} {
 		if err := want.Check(read(document)); (err == nil) != same {
 			t.Errorf("%s: %v", document, err)
+		}
+	}
+}
+
+func TestContrastShowsTheTripleThatChanged(t *testing.T) {
+	const want = `<x:a> <x:p> 1 . <x:b> <x:p> 1234.56789e0 .`
+	for got, shown := range map[string]string{
+		`<x:c> <x:p> 2 . <x:b> <x:p> 1.234568e+03 . <x:a> <x:p> 1 .`: "it has (<x:b>, <x:p>, 1234.568) in place of (<x:b>, <x:p>, 1234.56789)",
+		`<x:b> <x:p> 1234.56789 .`:                                   "it lacks (<x:a>, <x:p>, 1)",
+		want + ` <x:c> <x:p> 2 .`:                                    "it also has (<x:c>, <x:p>, 2)",
+		want:                                                         "",
+	} {
+		if found := Contrast(strings.NewReader(want), strings.NewReader(got)); found != shown {
+			t.Errorf("%s: got %q", got, found)
 		}
 	}
 }

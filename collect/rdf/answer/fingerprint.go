@@ -75,6 +75,53 @@ func (f Fingerprint) Check(got Fingerprint) error {
 	return nil
 }
 
+// Contrast shows a triple in which two documents differ, or is empty. It keeps a hash of each triple.
+func Contrast(want, got io.ReadSeeker) string {
+	// Each hash has a bit for each document that holds its triple.
+	const inWant, inGot = 1, 2
+	holders := map[uint64]uint8{}
+	eachRow(want, func(_ Row, hash uint64) { holders[hash] |= inWant })
+	eachRow(got, func(_ Row, hash uint64) { holders[hash] |= inGot })
+	var lost, added Row
+	eachRow(want, func(row Row, hash uint64) {
+		if lost == nil && holders[hash] == inWant {
+			lost = row
+		}
+	})
+	replaced := false
+	eachRow(got, func(row Row, hash uint64) {
+		if replaced || holders[hash] != inGot {
+			return
+		}
+		replaced = lost != nil && slices.Equal(row[:2], lost[:2])
+		if added == nil || replaced {
+			added = row
+		}
+	})
+	switch {
+	case replaced:
+		return fmt.Sprintf("it has %v in place of %v", added, lost)
+	case lost != nil:
+		return fmt.Sprintf("it lacks %v", lost)
+	case added != nil:
+		return fmt.Sprintf("it also has %v", added)
+	}
+	return ""
+}
+
+// eachRow reads a document, which has been parsed before, from its start.
+func eachRow(document io.ReadSeeker, visit func(row Row, hash uint64)) {
+	if _, err := document.Seek(0, io.SeekStart); err != nil {
+		return
+	}
+	var key []byte
+	_ = turtle.Parse(document, func(triple turtle.Triple) {
+		row := RowOf(triple[:])
+		key = row.appendKey(key[:0])
+		visit(row, hashKey(key))
+	})
+}
+
 // Digest is the same for graphs that pass Check.
 func (f Fingerprint) Digest() string {
 	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, "%d %d", f.Triples, f.sum)))

@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
-	"time"
 
 	"benchpub/collect/rdf/turtle"
 )
@@ -45,7 +44,8 @@ func ValueOf(term turtle.Term) Value {
 	if value, ok := numberOf(strings.TrimSpace(term.Value), xsdType); ok {
 		return value
 	}
-	return Value{Text: strconv.Quote(canonicalText(term.Value, xsdType)) + "^^" + xsdType}
+	text, xsdType := canonicalLiteral(term.Value, xsdType)
+	return Value{Text: strconv.Quote(text) + "^^" + xsdType}
 }
 
 // IRI returns the value of an IRI.
@@ -101,21 +101,6 @@ func rounded(x float64) string {
 		x, _ = strconv.ParseFloat(strconv.FormatFloat(x, 'e', digits-1, 64), 64)
 	}
 	return strconv.FormatFloat(x, 'f', -1, 64)
-}
-
-func canonicalText(text, xsdType string) string {
-	const localTime = "2006-01-02T15:04:05.999999999"
-	switch {
-	case xsdType == "boolean" && (text == "0" || text == "1"):
-		return strconv.FormatBool(text == "1")
-	case xsdType == "dateTime":
-		for _, layout := range [...]string{time.RFC3339Nano, localTime} {
-			if instant, err := time.Parse(layout, text); err == nil {
-				return instant.UTC().Format(layout)
-			}
-		}
-	}
-	return text
 }
 
 func (v Value) isNumber() bool { return v.numberType != "" }

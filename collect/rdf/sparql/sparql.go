@@ -38,6 +38,8 @@ type Query struct {
 	Text string
 	// Describes marks a DESCRIBE, whose result the standard leaves to each engine.
 	Describes bool
+	// Varies is a function in the query, such as NOW, that may rightly give each engine or each call another value.
+	Varies string
 	// Confinable marks an update of ours, which a WITH before its DELETE keeps to one graph.
 	Confinable bool
 }
@@ -48,7 +50,7 @@ type Result func(ctx context.Context) (answer.Answer, error)
 // Count returns the query that counts all triples.
 func Count() Query { return Query{Form: Select, Text: "SELECT (COUNT(*) AS ?n) WHERE { ?s ?p ?o }"} }
 
-type grammar struct{ opaque, keyword, orderBy, sortKey, limit, offset *regexp.Regexp }
+type grammar struct{ opaque, keyword, orderBy, sortKey, limit, offset, varying *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() grammar {
 	return grammar{
@@ -59,14 +61,19 @@ var patterns = sync.OnceValue(func() grammar {
 		sortKey: regexp.MustCompile(`(?i)^\s*(?:(?:ASC|DESC)\s*\(\s*[?$]([\pL\pN_]+)\s*\)|[?$]([\pL\pN_]+))`),
 		limit:   regexp.MustCompile(`(?i)[\s})]LIMIT\s+(\d+)`),
 		offset:  regexp.MustCompile(`(?i)[\s})]OFFSET\s+0*[1-9]`),
+		varying: regexp.MustCompile(`(?i)[^\pL\pN_:?$](RAND|NOW|UUID|STRUUID|SAMPLE|GROUP_CONCAT)\s*\(`),
 	}
 })
 
 // Parse finds a query's form, and what it says of the order of its rows. The rest of its syntax is left to the engines.
 func Parse(text string) (Query, answer.Order, error) {
 	p := patterns()
-	outline := withoutGroups(p.opaque.ReplaceAllString(text, " "))
+	code := p.opaque.ReplaceAllString(text, " ")
+	outline := withoutGroups(code)
 	query, order := Query{Text: text}, parseOrder(outline)
+	if match := p.varying.FindStringSubmatch(code); match != nil {
+		query.Varies = strings.ToUpper(match[1])
+	}
 	var keyword string
 	if match := p.keyword.FindStringSubmatch(outline); match != nil {
 		keyword = strings.ToUpper(match[1])

@@ -42,3 +42,15 @@ func TestNothingInAStringChangesTheReading(t *testing.T) {
 		}
 	})
 }
+
+func TestParseFindsFunctionsThatMayVary(t *testing.T) {
+	for text, want := range map[string]string{
+		"SELECT (group_concat (?o) AS ?all) { ?s ?p ?o }":            "GROUP_CONCAT",
+		"INSERT { ?s :at ?t } WHERE { BIND(NOW() AS ?t) }":           "NOW",
+		"SELECT ?now (1 AS ?n) { ?s :sample (1), 'RAND()' } # NOW()": "",
+	} {
+		if query, _, err := Parse(text); err != nil || query.Varies != want {
+			t.Errorf("%s: got %q, %v", text, query.Varies, err)
+		}
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"benchpub/collect/measure"
+	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -18,7 +19,8 @@ const (
 	SlowCommit = 9
 )
 
-const iterations = 200
+// A round's figure is the median of several short batches, since a busy machine interrupts one for far longer than it takes.
+const batches, iterations = 11, 10
 
 // Origin describes a commit of the main branch. There is one a day, up to now.
 func Origin(commit int, now time.Time) schemas.Origin {
@@ -38,13 +40,17 @@ func Plan(commit, base int) *measure.Plan {
 	metric := measure.Metric{Name: "time", Unit: units.Seconds, Better: schemas.Lower}
 	for _, benchmark := range benchmarks {
 		run := func(_ context.Context, p *project, _ int) (measure.Outcome, error) {
-			began := time.Now()
-			for range iterations {
-				if benchmark.run(p) == 0 {
-					return measure.Outcome{}, measure.WrongAnswer("the result is empty")
+			seconds := make([]float64, batches)
+			for i := range seconds {
+				began := time.Now()
+				for range iterations {
+					if benchmark.run(p) == 0 {
+						return measure.Outcome{}, measure.WrongAnswer("the result is empty")
+					}
 				}
+				seconds[i] = time.Since(began).Seconds() / iterations
 			}
-			return measure.Outcome{Readings: []measure.Reading{metric.Of(time.Since(began).Seconds() / iterations)}}, nil
+			return measure.Outcome{Readings: []measure.Reading{metric.Of(stats.Median(seconds))}}, nil
 		}
 		stage.Steps = append(stage.Steps, measure.Step[*project]{Case: benchmark.name, Metrics: []measure.Metric{metric}, Run: run})
 	}

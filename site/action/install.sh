@@ -53,6 +53,10 @@ download)
 	;;
 build)
 	if ! installed; then
+		if GOTOOLCHAIN=local go version | grep -Eq ' go1\.(1?[0-9]|20)[^0-9]'; then
+			echo "::error::benchpub cannot be built with $(go version). Set up Go 1.21 or later before this step, such as go-version: stable."
+			exit 2
+		fi
 		# The job's own Go stays as it is, and fetches a newer one for this build alone if it must.
 		CGO_ENABLED=0 GOTOOLCHAIN=auto GOWORK=off GOOS='' GOARCH='' go build -C "$GITHUB_ACTION_PATH" -mod=readonly -buildvcs=false -o "$bin/" ./cmd/benchpub
 	fi

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -114,10 +113,7 @@ func (p Project) jobs(folder string) ([]workflowJob, error) {
 			if _, err := os.Stat(filepath.Join(p.Dir, setup.File)); err != nil {
 				continue
 			}
-			quoted := strconv.Quote(path.Join(folder, setup.File))
-			for _, step := range setup.Steps {
-				job.Steps = append(job.Steps, strings.ReplaceAll(step, `"{file}"`, quoted))
-			}
+			job.Steps = setup.Steps
 			break
 		}
 		jobs = append(jobs, job)

@@ -14,7 +14,6 @@ import (
 	"benchpub/collect/bisect"
 	"benchpub/collect/check"
 	"benchpub/internal/cache"
-	"benchpub/internal/casename"
 	"benchpub/internal/checkout"
 	"benchpub/internal/process"
 	"benchpub/schemas"
@@ -41,7 +40,12 @@ left alone, and the same command goes on after an interruption.
 Exit codes: 0 a commit is named, 2 bad usage or an end that does not build, 3 no one commit can be named.`,
 		Example: `  benchpub bisect --good v1.4.0 --case Parse
   benchpub bisect --good 1a2b3c4 --bad 5d6e7f8 --build 'make bench' -- ./bench`,
-		Args: commandAfterDashes,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && cmd.ArgsLenAtDash() != 0 && f.options.Good == "" {
+				return fmt.Errorf("unexpected argument %q: name the ends with --good and --bad\nusage: %s", args[0], cmd.UseLine())
+			}
+			return commandAfterDashes(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, command []string) error {
 			ctx, stop := interruptible(cmd.Context())
 			defer stop()
@@ -94,9 +98,8 @@ func (a *app) bisect(ctx context.Context, f *bisectFlags, command []string) (_ *
 		return nil, err
 	}
 	defer remove()
-	runner := &bisect.Runner{Workspace: workspace, GatedMetric: f.metric, MaxTime: f.maxTime, Scratch: scratch, Judge: new(judge.Judge).Targets}
-	if f.pattern != "" {
-		runner.Selects = casename.Matcher(f.pattern)
+	runner := &bisect.Runner{
+		Workspace: workspace, Pattern: f.pattern, GatedMetric: f.metric, MaxTime: f.maxTime, Scratch: scratch, Judge: new(judge.Judge).Targets,
 	}
 	journal, err := f.journal(options, command)
 	if err != nil {

@@ -59,15 +59,17 @@ const (
 type search struct {
 	Options
 	// total is the benchmark's change between the ends.
-	total    schemas.Cell
-	attempts map[[2]string]int
+	total schemas.Cell
+	// severalParams says that the benchmark's name alone does not tell it from the others.
+	severalParams bool
+	attempts      map[[2]string]int
 }
 
 // Run searches between two commits, given by their hashes.
 func Run(ctx context.Context, options Options) (*schemas.Bisection, error) {
 	s := &search{Options: options, attempts: map[[2]string]int{}}
-	if _, err := s.Git.Run(ctx, "merge-base", "--is-ancestor", s.Good, s.Bad); err != nil || s.Good == s.Bad {
-		return nil, fmt.Errorf("--good %.10s must be an ancestor of --bad %.10s; if this clone is shallow, %s", s.Good, s.Bad, checkout.DeepenAdvice)
+	if err := s.checkEnds(ctx); err != nil {
+		return nil, err
 	}
 	confirmed, err := s.confirmEnds(ctx)
 	if err != nil {
@@ -81,6 +83,22 @@ func Run(ctx context.Context, options Options) (*schemas.Bisection, error) {
 		return nil, err
 	}
 	return s.describe(ctx, found), nil
+}
+
+func (s *search) checkEnds(ctx context.Context) error {
+	fork, _ := s.Git.Run(ctx, "merge-base", s.Good, s.Bad) // it fails where there is none
+	problem := fmt.Sprintf("--good %.10s must be an ancestor of --bad %.10s", s.Good, s.Bad)
+	switch {
+	case s.Good == s.Bad:
+		return fmt.Errorf("--good and --bad are both %.10s: give --good a commit from before the slowdown", s.Good)
+	case fork == s.Good:
+		return nil
+	case fork == s.Bad:
+		return fmt.Errorf("%s, but it is the later one: swap them", problem)
+	case fork != "":
+		return fmt.Errorf("%s, but it is on another branch: try --good %.10s, where they part", problem, fork)
+	}
+	return fmt.Errorf("%s; if this clone is shallow, %s", problem, checkout.DeepenAdvice)
 }
 
 // confirmEnds picks the benchmark that got worst, and measures it again alone: the first figure stopped as soon as it
@@ -100,6 +118,9 @@ func (s *search) confirmEnds(ctx context.Context) (bool, error) {
 	// Of equal verdicts, time comes first: a count may have changed in another commit.
 	at := slices.IndexFunc(worst, func(c *schemas.Cell) bool { return c.Verdict == worst[0].Verdict && units.IsSpeed(c.Unit) })
 	s.total = *worst[max(at, 0)]
+	s.severalParams = slices.ContainsFunc(cells, func(c schemas.Cell) bool {
+		return c.Case == s.total.Case && c.Params.Key() != s.total.Params.Key()
+	})
 	if s.total.Worsening() <= 0 || s.total.Verdict == schemas.CellUnchanged {
 		return false, nil
 	}

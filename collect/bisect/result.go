@@ -18,7 +18,7 @@ func change(cell schemas.Cell) string {
 	case cell.DeltaLowPct == nil || cell.Method == schemas.MethodBudget:
 		return units.FormatChange(*cell.DeltaPct)
 	}
-	return fmt.Sprintf("%s (%s to %s)", units.FormatChange(*cell.DeltaPct), units.FormatChange(*cell.DeltaLowPct), units.FormatChange(*cell.DeltaHighPct))
+	return fmt.Sprintf("%s (%s)", units.FormatChange(*cell.DeltaPct), units.FormatBounds(*cell.DeltaPct, *cell.DeltaLowPct, *cell.DeltaHighPct))
 }
 
 func (s *search) result(outcome schemas.Outcome, cell schemas.Cell) *schemas.Bisection {
@@ -28,7 +28,13 @@ func (s *search) result(outcome schemas.Outcome, cell schemas.Cell) *schemas.Bis
 	}
 }
 
-func (s *search) name() string { return "the " + s.total.Metric + " of " + s.total.Case }
+func (s *search) name() string {
+	name := "the " + s.total.Metric + " of " + s.total.Case
+	if s.severalParams {
+		name += " " + s.total.Params.String()
+	}
+	return name
+}
 
 func (s *search) noSlowdown() *schemas.Bisection {
 	result := s.result(schemas.OutcomeNoSlowdown, s.total)
@@ -64,7 +70,12 @@ func (s *search) describe(ctx context.Context, found finding) *schemas.Bisection
 		result = s.result(found.outcome, found.step)
 		result.Commit, result.Merge = &last, found.merge
 		result.Subject, _ = s.Git.Run(ctx, "log", "-1", "--no-show-signature", "--format=%s", last, "--")
-		result.Message = fmt.Sprintf("Commit %.10s (%s) changed %s by %s.", last, result.Subject, s.name(), change(found.step))
+		before, after := units.Format(*found.step.Baseline, found.step.Unit), units.Format(*found.step.Candidate, found.step.Unit)
+		result.Message = fmt.Sprintf("Commit %.10s (%s) took %s from %s to %s", last, result.Subject, s.name(), before, after)
+		if found.step.DeltaPct != nil {
+			result.Message += ", a change of " + change(found.step)
+		}
+		result.Message += "."
 		if found.merge != "" {
 			result.Message += fmt.Sprintf(" It came with the merge %.10s.", found.merge)
 		}

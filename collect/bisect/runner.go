@@ -6,21 +6,24 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"benchpub/collect/check"
 	"benchpub/collect/measure"
 	"benchpub/internal/budget"
+	"benchpub/internal/casename"
 	"benchpub/internal/decide"
 	"benchpub/internal/store"
+	"benchpub/internal/suggest"
 	"benchpub/schemas"
 )
 
 // Runner measures commits through a project's harness. Its workspace builds each once.
 type Runner struct {
 	Workspace *check.Workspace
-	// Selects picks the benchmarks to search among.
-	Selects     func(name string) bool
+	// Pattern, if set, names the benchmarks to search among.
+	Pattern     string
 	GatedMetric string
 	// MaxTime bounds a first measurement; zero is the harness's own.
 	MaxTime time.Duration
@@ -73,9 +76,17 @@ func (r *Runner) plan(ctx context.Context, q Question) (*measure.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	selection := check.Selection{Cases: r.Selects}
-	if q.Case != "" {
+	var selection check.Selection
+	var offered []string
+	matches := casename.Matcher(r.Pattern)
+	switch {
+	case q.Case != "":
 		selection.Cases = func(name string) bool { return name == q.Case }
+	case r.Pattern != "":
+		selection.Cases = func(name string) bool {
+			offered = append(offered, name)
+			return matches(name)
+		}
 	}
 	plan, err := r.Workspace.Plan(ctx, base, head, selection)
 	if broken, ok := errors.AsType[*check.BuildError](err); ok && ctx.Err() == nil {
@@ -83,6 +94,10 @@ func (r *Runner) plan(ctx context.Context, q Question) (*measure.Plan, error) {
 			return nil, broken // an end: the user needs the compiler's own words
 		}
 		return nil, fmt.Errorf("%s: %w", broken.Side, ErrUnmeasurable)
+	}
+	if len(offered) > 0 && !slices.ContainsFunc(offered, matches) {
+		slices.Sort(offered)
+		return nil, fmt.Errorf("--case: %w", suggest.Unknown("benchmark", r.Pattern, slices.Compact(offered)))
 	}
 	return plan, err
 }

@@ -66,8 +66,17 @@ func Format(value float64, unit string) string { return ScaleFor(value, unit).Fo
 
 // FormatChange spells a change in percent with its sign: "+12.3%", "-0.4%". Beyond tenfold it gives the ratio: "16.5×".
 func FormatChange(pct float64) string {
-	if ratio := 1 + pct/100; ratio > 10 {
-		return Scale{1, "×"}.Format(ratio)
+	return formatLike(pct, pct)
+}
+
+// FormatBounds spells the bounds on a change in the notation that FormatChange gives the change itself.
+func FormatBounds(pct, low, high float64) string {
+	return formatLike(pct, low) + " to " + formatLike(pct, high)
+}
+
+func formatLike(model, pct float64) string {
+	if 1+model/100 > 10 {
+		return Scale{1, "×"}.Format(1 + pct/100)
 	}
 	format, digits := byte('f'), 1
 	switch size := math.Abs(pct); {

@@ -174,7 +174,6 @@ func (a *app) measureSides(ctx context.Context, workspace *check.Workspace, base
 	if err != nil {
 		return nil, err
 	}
-	a.warnOfHistory(run)
 	fmt.Fprintln(a.stderr, "stored", run.Dir)
 	return run, nil
 }

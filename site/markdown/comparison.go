@@ -131,7 +131,7 @@ func (r *report) howToAccept() string {
 		return ""
 	}
 	return "If it is intended, add the label `benchpub-accept` and run the job again, or put this in a commit's message:\n\n" +
-		Preformatted(clip(strings.Join(trailers, "\n"), queryLength)) + "\n\n"
+		Preformatted(strings.Join(trailers, "\n")) + "\n\n"
 }
 
 func icon(c *schemas.Cell) string {

@@ -16,7 +16,7 @@ const detailedCases = 5
 // fold returns what is not shown at first. Its parts claim their room in the order of their worth, and not of their place.
 func (r *report) fold(shown []*schemas.Cell) string {
 	sides := r.fit(r.sides())
-	if r.Verdict == schemas.VerdictNotComparable {
+	if r.Verdict == schemas.VerdictNotComparable || wording.SameCode(r.Analysis) {
 		return sides
 	}
 	rules := r.thresholds()
@@ -60,17 +60,25 @@ func (r *report) details(shown []*schemas.Cell) (text string) {
 			continue
 		}
 		named = append(named, name)
-		lines := r.otherFigures(c)
-		if c.Measured() && c.CandidateSpread.N > 1 {
-			spreads := wording.Spread(c.BaselineSpread, c.Unit) + " → " + wording.Spread(c.CandidateSpread, c.Unit)
-			lines = slices.Insert(lines, 0, "samples / standard deviation / relative to the mean: "+spreads)
-		}
+		lines := append(r.deviations(shown, name), r.otherFigures(c)...)
 		text += r.list("**"+Clip(name, nameLength)+"**\n\n", len(lines), func(i int) string { return "- " + Clip(lines[i], proseLength) + "\n" })
 		if query := noteOn(c).Query; query != "" {
 			text += r.fit("A query of " + Clip(name, nameLength) + ":\n\n" + Preformatted(clip(query, queryLength)) + "\n\n")
 		}
 	}
 	return text
+}
+
+// deviations spells how the samples varied, for each of a benchmark's metrics that did.
+func (r *report) deviations(shown []*schemas.Cell, name string) (lines []string) {
+	for _, c := range shown {
+		if !c.Measured() || c.BaselineSpread.Stddev+c.CandidateSpread.Stddev == 0 || r.table.Name(c) != name {
+			continue
+		}
+		before, after := wording.Deviation(c.BaselineSpread, c.Unit), wording.Deviation(c.CandidateSpread, c.Unit)
+		lines = append(lines, "standard deviation of "+compare.MetricName(c.Metric)+": "+before+" → "+after)
+	}
+	return lines
 }
 
 // otherFigures spells the context cells of the same benchmark, such as its tails and throughput.
@@ -110,8 +118,12 @@ func (r *report) thresholds() string {
 		return ""
 	}
 	const heading = "A benchmark regresses when it is worse by more than is allowed, and noise cannot explain that. Allowed:\n\n"
+	hasScores := slices.ContainsFunc(r.Cells, func(c schemas.Cell) bool { return c.Guard != nil && c.Guard.Points != nil })
 	return r.list(heading, len(r.Gate.Thresholds), func(i int) string {
 		t := r.Gate.Thresholds[i]
+		if !hasScores && t.BudgetPct != nil {
+			t.BudgetPoints = nil
+		}
 		return "- " + Clip(t.Scope, nameLength) + ": " + Clip(wording.Threshold(t), nameLength) + "\n"
 	})
 }

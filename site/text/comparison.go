@@ -61,9 +61,12 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 		fmt.Fprintln(out, "To measure it again:", Printable(a.Reproduce))
 	}
 	if trailers := wording.ToAccept(a); len(trailers) > 0 {
-		fmt.Fprintln(out, "If it is intended, put this in a commit's message:", Printable(trailers[0]))
+		fmt.Fprintln(out, "If it is intended, put this in a commit's message:")
+		for _, trailer := range trailers {
+			fmt.Fprintln(out, "  "+Printable(trailer))
+		}
 	}
-	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable {
+	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable && !wording.SameCode(a) {
 		fmt.Fprintf(out, "Add --all for the %s not listed.\n", wording.Count(hidden, "result"))
 	}
 	if len(cells) > screenRows {

@@ -90,6 +90,8 @@ func Interval(c *schemas.Cell) string {
 	case showsRatio(c):
 		low, high := oriented(c, c.Ratio.Low), oriented(c, c.Ratio.High)
 		return times(min(low, high)) + " to " + times(max(low, high))
+	case c.DeltaPct != nil && (c.Guard == nil || c.Guard.Points == nil):
+		return units.FormatBounds(*c.DeltaPct, *c.DeltaLowPct, *c.DeltaHighPct)
 	}
 	return change(c, *c.DeltaLowPct) + " to " + change(c, *c.DeltaHighPct)
 }
@@ -127,15 +129,12 @@ func outcome(goal *schemas.Goal) string {
 
 func number(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 
-// Spread spells one side's n, σ and CV.
-func Spread(s schemas.Spread, unit string) string {
-	switch {
-	case s.N == 0:
-		return None
-	case s.N == 1 || s.Stddev == 0 && s.Rounds == 1:
-		return fmt.Sprintf("%d / %s / %[2]s", s.N, None)
+// Deviation spells one side's standard deviation: "14.1 µs (0.7%) in 6 samples".
+func Deviation(s schemas.Spread, unit string) string {
+	if s.N < 2 {
+		return "only " + Count(int(s.N), "sample")
 	}
-	return fmt.Sprintf("%d / %s / %.1f%%", s.N, units.Format(s.Stddev, unit), 100*s.CV)
+	return fmt.Sprintf("%s (%.1f%%) in %d samples", units.Format(s.Stddev, unit), 100*s.CV, s.N)
 }
 
 // Verdict spells a cell's verdict.

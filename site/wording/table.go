@@ -65,17 +65,28 @@ var plainResults = map[schemas.CellVerdict]string{
 // SideLine spells a side with all that is known of it.
 func SideLine(s *schemas.Side) string { return Join(" · ", slices.Insert(Side(s), 0, s.Label)...) }
 
-// ToAccept returns the lines of a commit's message that would accept an analysis's worst few regressions.
+// ToAccept returns the lines of a commit's message that would accept all of an analysis's regressions that can be:
+// one for each benchmark or, where that would be a long list, one for them all.
 func ToAccept(a *schemas.Analysis) (trailers []string) {
-	const most = 5
+	const mostLines, mostBytes = 10, 1500
 	if a.Baseline.Commit == "" || a.Baseline.Commit == a.Candidate.Commit && a.Reproduce == "" {
 		return nil
 	}
+	size := 0
 	for _, c := range a.WorstFirst(func(c *schemas.Cell) bool { return c.Effect != "" && compare.Acceptable(c) }) {
 		trailer := schemas.AcceptTrailer + ": " + c.Case
-		if len(trailers) < most && !slices.Contains(trailers, trailer) {
-			trailers = append(trailers, trailer)
+		if slices.Contains(trailers, trailer) {
+			continue
+		}
+		trailers, size = append(trailers, trailer), size+len(trailer)
+		if len(trailers) > mostLines || size > mostBytes {
+			return []string{schemas.AcceptTrailer + ": *"}
 		}
 	}
 	return trailers
+}
+
+// SameCode reports whether nothing was measured, because both sides run the same code.
+func SameCode(a *schemas.Analysis) bool {
+	return len(a.Cells) > 0 && !slices.ContainsFunc(a.Cells, func(c schemas.Cell) bool { return c.ReasonCode != schemas.ReasonIdentical })
 }

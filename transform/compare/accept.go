@@ -3,6 +3,7 @@ package compare
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"benchpub/internal/casename"
@@ -22,12 +23,12 @@ func Acceptable(cell *schemas.Cell) bool {
 
 // Acceptor returns a look-up of the reason for which a cell's regression is accepted, if it is.
 func Acceptor(acceptances []schemas.Acceptance) func(*schemas.Cell) (reason string, accepted bool) {
-	matchers := make([]func(string) bool, len(acceptances))
+	matchers := make([]func(*schemas.Cell) bool, len(acceptances))
 	for i, acceptance := range acceptances {
-		matchers[i] = casename.Matcher(acceptance.Pattern)
+		matchers[i] = namer(acceptance)
 	}
 	return func(cell *schemas.Cell) (string, bool) {
-		at := slices.IndexFunc(matchers, func(matches func(string) bool) bool { return matches(cell.Case) || matches(cell.Name()) })
+		at := slices.IndexFunc(matchers, func(names func(*schemas.Cell) bool) bool { return names(cell) })
 		if at < 0 || !Acceptable(cell) {
 			return "", false
 		}
@@ -51,4 +52,34 @@ func (c *comparison) accept() {
 			cell.Verdict, cell.Effect, cell.Reason = schemas.CellAccepted, "", reason
 		}
 	}
+	c.explainUnaccepted(acceptances)
+}
+
+// explainUnaccepted says why what was declared leaves a regression. It is silent where none is left, since a pattern
+// may be meant for another job.
+func (c *comparison) explainUnaccepted(acceptances []schemas.Acceptance) {
+	left := c.WorstFirst(func(cell *schemas.Cell) bool { return cell.Effect == schemas.VerdictRegressed })
+	if len(left) == 0 {
+		return
+	}
+	var unmatched []string
+	for _, acceptance := range acceptances {
+		names := namer(acceptance)
+		if at := slices.IndexFunc(left, names); at >= 0 {
+			c.warn("%s cannot be accepted: it is a failure, a wrong answer or a missed absolute target", NamesOf(c.Analysis).subject(left[at]))
+		}
+		pattern := strconv.Quote(scrub.Text(acceptance.Pattern))
+		if !slices.Contains(unmatched, pattern) && !slices.ContainsFunc(c.Cells, func(cell schemas.Cell) bool { return names(&cell) }) {
+			unmatched = append(unmatched, pattern)
+		}
+	}
+	if len(unmatched) > 0 {
+		c.warn("nothing is accepted by %s, since no benchmark here has such a name", someOf(unmatched))
+	}
+}
+
+// namer returns a test for the cells that an acceptance names.
+func namer(acceptance schemas.Acceptance) func(*schemas.Cell) bool {
+	matches := casename.Matcher(acceptance.Pattern)
+	return func(cell *schemas.Cell) bool { return matches(cell.Case) || matches(cell.Name()) }
 }

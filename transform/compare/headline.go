@@ -21,12 +21,15 @@ const (
 	improved
 	accepted
 	doubtful
+	worse
 	failing
 	standings
 )
 
 func standingOf(cell *schemas.Cell) standing {
 	switch {
+	case cell.Effect == schemas.VerdictRegressed && Acceptable(cell):
+		return worse
 	case cell.Effect == schemas.VerdictRegressed:
 		return failing
 	case cell.Effect == schemas.VerdictAdvisory:
@@ -72,7 +75,8 @@ func counted(count int, noun string) string {
 // others spells the benchmarks that the headline has not named: "The other 13 benchmarks did not change."
 func (t tally) others() string {
 	phrases := [standings][2]string{
-		failing: {"also got worse or failed"}, doubtful: {"needs a look", "need a look"}, accepted: {"has an accepted regression", "have accepted regressions"},
+		failing: {"failed"}, worse: {"got worse"}, doubtful: {"needs a look", "need a look"},
+		accepted: {"has an accepted regression", "have accepted regressions"},
 		improved: {"improved"}, undecided: {"is too noisy to tell", "are too noisy to tell"}, unchanged: {"did not change"},
 		added: {"is new", "are new"}, identical: {"runs the same code as before", "run the same code as before"},
 	}
@@ -128,6 +132,8 @@ func (c *comparison) story(judged int) []string {
 	switch {
 	case counts[failing] > 0:
 		return lead(failing, "is", "")
+	case counts[worse] > 0:
+		return lead(worse, "is", "")
 	case len(c.faults) > 0:
 		return []string{sentenceOf(c.faults[0])}
 	case len(c.doubts) > 0:
@@ -158,6 +164,13 @@ func (c *comparison) noRegression(counts tally) string {
 		text += "; " + NamesOf(c.Analysis).Sentence(c.worst(improved))
 	default:
 		text += fmt.Sprintf("; %d improved", counts[improved])
+	}
+	switch counts[undecided] {
+	case 0:
+	case 1:
+		text += "; 1 is too noisy to tell"
+	default:
+		text += fmt.Sprintf("; %d are too noisy to tell", counts[undecided])
 	}
 	if counts[identical] > 0 {
 		text += fmt.Sprintf("; the code of %d more did not change", counts[identical])

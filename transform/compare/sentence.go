@@ -16,6 +16,8 @@ import (
 type Names struct {
 	shared         []string
 	severalTargets bool
+	// tests counts the benchmarks that each of pytest's own names stands for.
+	tests map[string]int
 }
 
 // NamesOf looks at all of an analysis's cells once.
@@ -23,6 +25,12 @@ func NamesOf(a *schemas.Analysis) Names {
 	names := Names{severalTargets: len(a.Candidate.Targets) > 1 || len(a.Baseline.Targets) > 1}
 	if len(a.Cells) == 0 {
 		return names
+	}
+	names.tests = map[string]int{}
+	for _, cells := range a.ByCase() {
+		if test, found := testName(cells[0].Case); found {
+			names.tests[test]++
+		}
 	}
 	for _, p := range a.Cells[0].Params {
 		isShared, one := true, schemas.Params{p}
@@ -39,12 +47,24 @@ func NamesOf(a *schemas.Analysis) Names {
 // Of names a cell's benchmark.
 func (n Names) Of(cell *schemas.Cell) string { return n.around(cell.Case, cell) }
 
-// inSentence also leaves out Go's prefix.
+// testName cuts the file and the classes off one of pytest's names. Its parameters may hold any text.
+func testName(name string) (test string, found bool) {
+	path, _, _ := strings.Cut(name, "[")
+	if !strings.Contains(path, ".py::") {
+		return "", false
+	}
+	return name[strings.LastIndex(path, "::")+len("::"):], true
+}
+
+// inSentence also leaves out Go's prefix, and pytest's file and class where the rest names one benchmark.
 func (n Names) inSentence(cell *schemas.Cell) string {
 	name := cell.Case
 	rest, found := strings.CutPrefix(name, "Benchmark")
 	if found && cell.Suite == "gotest" && rest != "" && unicode.IsUpper(rune(rest[0])) {
 		name = rest
+	}
+	if test, found := testName(name); found && n.tests[test] == 1 {
+		name = test
 	}
 	return fmt.Sprintf("%.200s", n.around(name, cell))
 }

@@ -87,9 +87,16 @@ func (c *comparison) inspectRun(name string, run *store.Run, targets []schemas.T
 		if finding.Target != "" && findTarget(targets, finding.Target) == nil {
 			continue
 		}
+		if finding.Code == "competing_load" && !slices.ContainsFunc(run.Records, func(r schemas.Record) bool { return len(r.Values) > 0 }) {
+			continue
+		}
 		report := c.warn
 		if finding.Severe {
 			report = c.doubt
+		}
+		if c.sameRun && finding.Target+finding.Case == "" {
+			report("%s", finding.Message)
+			continue
 		}
 		report("%s: %s", strings.TrimSpace(cmp.Or(finding.Target, name)+" "+finding.Case), finding.Message)
 	}

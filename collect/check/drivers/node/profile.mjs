@@ -34,18 +34,15 @@ function ask(session, method, params = {}) {
 const pathOf = (url) => (url.startsWith("file:") ? fileURLToPath(url) : url);
 
 /**
- * vitest rewrites each script, and appends a map to the original lines.
+ * vitest rewrites each script. Before version 5 it appends a map to the original lines, and since then keeps that apart.
  * @param {string} source
- * @returns {Script}
+ * @param {string} file
  */
-function withMap(source) {
+function sourceMapOf(source, file) {
   const encoded = [...source.matchAll(/^\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\S+)/gm)].at(-1)?.[1];
-  if (!encoded) return { source };
-  const payload = JSON.parse(Buffer.from(encoded, "base64").toString());
-  // Vite leaves room in the map for a header of two lines, which vitest 5 does not add. The map then outruns the code.
-  const codeLines = source.split("\n//# source")[0].split("\n").length;
-  if (payload.mappings.replace(/;+$/, "").split(";").length > codeLines) payload.mappings = payload.mappings.replace(/^;;/, "");
-  return { source, map: new SourceMap(payload) };
+  const modules = Reflect.get(globalThis, "__vitest_worker__")?.evaluatedModules;
+  const payload = encoded ? JSON.parse(Buffer.from(encoded, "base64").toString()) : modules?.getModuleSourceMapById?.(file)?.map;
+  return payload && new SourceMap(payload);
 }
 
 /**
@@ -56,9 +53,10 @@ function scriptReader(session) {
   /** @type {Map<string, Script>} */
   const scripts = new Map();
   ask(session, "Debugger.enable");
-  return (/** @type {string} */ scriptId) => {
+  return (/** @type {string} */ scriptId, /** @type {string} */ url) => {
     if (!scripts.has(scriptId)) {
-      scripts.set(scriptId, withMap(ask(session, "Debugger.getScriptSource", { scriptId })?.scriptSource ?? ""));
+      const source = ask(session, "Debugger.getScriptSource", { scriptId })?.scriptSource ?? "";
+      scripts.set(scriptId, { source, map: sourceMapOf(source, pathOf(url)) });
     }
     return /** @type {Script} */ (scripts.get(scriptId));
   };
@@ -66,13 +64,13 @@ function scriptReader(session) {
 
 /**
  * @param {ProfileNode["callFrame"]} call
- * @param {(scriptId: string) => Script} scriptOf
+ * @param {(scriptId: string, url: string) => Script} scriptOf
  * @returns {Frame}
  */
 function describe({ functionName, url, scriptId, lineNumber, columnNumber }, scriptOf) {
   // V8 names a regular expression by its pattern, and a function by any key that it is stored under. Both may be data.
   if (!url) return { function: functionName.startsWith("RegExp:") ? "(regular expression)" : functionName, file: "", line: 0 };
-  const { source, map } = scriptOf(scriptId);
+  const { source, map } = scriptOf(scriptId, url);
   let [file, line] = [pathOf(url), lineNumber + 1];
   const entry = map?.findEntry(lineNumber, columnNumber);
   if (entry && "originalLine" in entry && entry.originalSource) {
@@ -86,7 +84,7 @@ function describe({ functionName, url, scriptId, lineNumber, columnNumber }, scr
 /**
  * Lists the stacks of a profile, without the harness and what it does between calls.
  * @param {import("node:inspector").Profiler.Profile} profile
- * @param {(scriptId: string) => Script} scriptOf
+ * @param {(scriptId: string, url: string) => Script} scriptOf
  */
 function stacks({ nodes }, scriptOf) {
   const byId = new Map(nodes.map((node) => [node.id, node]));

@@ -16,7 +16,8 @@ import (
 const StageCount = 10
 
 // stageCode holds, for each project, what defines checksum; a stage, given its number and its steps; and a checksum
-// that makes some calls. Nothing keeps a compiler from inlining the stages.
+// that makes some calls. Only GCC is kept from inlining the stages, since its debug information then gives about half of
+// their time to the caller.
 var stageCode = map[string]struct{ old, stage, call, checksum string }{
 	"go": {
 		`(?s)//go:noinline\nfunc Checksum.*?\n}\n`,
@@ -47,8 +48,8 @@ var stageCode = map[string]struct{ old, stage, call, checksum string }{
 	},
 	"google-benchmark": {
 		`(?s)unsigned long checksum\(.*?\n}\n`,
-		"static unsigned long stage%d(unsigned long sum) {\n  for (int i = 0; i < %d; i++) sum = sum * 6364136223846793005u ^ sum >> 29;\n" +
-			"  return sum;\n}\n\n",
+		"[[gnu::noinline]] static unsigned long stage%d(unsigned long sum) {\n" +
+			"  for (int i = 0; i < %d; i++) sum = sum * 6364136223846793005u ^ sum >> 29;\n  return sum;\n}\n\n",
 		"  sum = stage%d(sum);\n", "unsigned long checksum(unsigned long sum) {\n%s  return sum;\n}\n",
 	},
 }

@@ -13,9 +13,12 @@ import { setFlagsFromString } from "node:v8";
 const microsecondsApart = 500;
 const harness = /[/\\]node_modules[/\\](tinybench|vitest|@vitest)[/\\]|[/\\]drivers[/\\]node[/\\]/;
 
-// Node 20 counts an inlined function's time for its caller, and Node 26 does not. Before that one, only functions of the
-// size that V8 calls small are inlined, so that the others can be told apart and accessors stay free.
-if (process.env.BENCHPUB_PROFILE && parseInt(process.versions.node) < 26) setFlagsFromString("--max-inlined-bytecode-size=27");
+// V8 counts some of an inlined function's time for its caller, so only those that it calls small are inlined, which keeps
+// accessors free. Node 20 does the same to a function that was optimised in the middle of a loop; Node 26 does not.
+if (process.env.BENCHPUB_PROFILE) {
+  setFlagsFromString("--max-inlined-bytecode-size=27");
+  if (parseInt(process.versions.node) < 26) setFlagsFromString("--no-use-osr");
+}
 
 /**
  * A session in this thread answers at once.

@@ -74,6 +74,9 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	if len(a.Baseline.Targets) == 0 {
 		p.Sides = p.Sides[1:]
 	}
+	if a.Rivals && a.Verdict == schemas.VerdictPass {
+		p.Pill = nil // the slower of two engines has passed nothing
+	}
 	if a.OtherCPU {
 		p.Warnings = slices.Insert(p.Warnings, 0, Warn.Note("", wording.OtherCPU(a)))
 	}
@@ -106,6 +109,9 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 
 func newSide(role string, s *schemas.Side, root string) Side {
 	shown := Side{Role: role, Name: Link{Text: s.Label}, Facts: Links(Link{Text: wording.Moment(s.StartedAt)})}
+	if len(s.Targets) == 1 && s.Targets[0].Label == s.Label {
+		shown.Name.Text = view.TargetName(&s.Targets[0])
+	}
 	if s.Run != "" && root != "" {
 		shown.Name.URL = root + RunPath(s.Run, ".html")
 	}

@@ -77,7 +77,7 @@ func (t *Trends) Write(write func(path string, data []byte, err error) error) er
 			return err
 		}
 	}
-	if len(t.overall.Values) > 1 {
+	if t.hasOverall() {
 		cases = append(cases, overallCase(&trend.Series{Runs: t.overall.Runs, Values: t.overall.Values}))
 	}
 	shards := map[string][]*trendCase{}

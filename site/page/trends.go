@@ -103,13 +103,16 @@ func (t *Trends) worstOpen(most int) []Change {
 	return t.listed(changes)
 }
 
+// hasOverall reports whether the chart of the whole project would show more than the noise between a few runs.
+func (t *Trends) hasOverall() bool { return len(t.overall.Values) >= 5 }
+
 // Outlook sums the history up.
 func (t *Trends) Outlook() Outlook {
 	const recentChanges, worstOpen, enoughRuns = 200, 10, 10
 	changes := t.Report.Changes
 	outlook := Outlook{Changes: t.listed(changes[:min(len(changes), recentChanges)]), Open: t.worstOpen(worstOpen), OpenCount: len(t.open)}
 	outlook.Searched = len(changes) > 0 || slices.ContainsFunc(t.Series, func(s *trend.Series) bool { return len(s.Values) >= enoughRuns })
-	if len(t.overall.Values) > 1 {
+	if t.hasOverall() {
 		outlook.Overall = "All metrics"
 		if t.overall.Speed {
 			outlook.Overall = "Time"

@@ -19,17 +19,17 @@ func (c *comparison) judge(refused bool) (err error) {
 	trials := make([]trial, 0, len(c.pairs))
 	decider := &decide.Decider{TrustBudget: c.budgets.FromFile}
 	var weigher decide.Weigher
+	best := c.bestFigures()
 	c.eachCase(func(start, end int) {
 		diverged := divergences(c.pairs[start:end])
 		mismatch := c.mismatches[[2]int32{c.pairs[start].matchup, c.pairs[start].position}]
 		if refused {
 			mismatch = "the sides are not comparable"
 		}
-		atBest := c.gatedAtBest(c.pairs[start:end])
 		for i := start; i < end; i++ {
 			cell, p := &c.Cells[i], c.pairs[i]
 			err = cmp.Or(err, c.describe(cell, p))
-			if atBest {
+			if gatedAtBest(p, best) {
 				cell.Context = !c.ranked(p.record())
 			}
 			switch {

@@ -22,14 +22,29 @@ func (c *comparison) ranked(r *schemas.Record) bool {
 	return board != nil && c.Gate.GatedMetric == "" && slices.Contains(board.Metrics, r.Metric) && board.Selects(r.Case, r.Params)
 }
 
-// gatedAtBest reports whether a gate holds different engines to a case's best figures, which are derived from its
-// sweep of settings. The sweep itself is then context: one setting is not the same work in two engines.
-func (c *comparison) gatedAtBest(pairs []pair) bool {
-	m := c.matchups[pairs[0].matchup]
-	if c.rivals(m) || m.baseline == nil || m.candidate == nil || !differ(m.baseline.Engine, m.candidate.Engine) {
-		return false
+// bestFigures returns the ranked figures that are derived from a sweep of settings, where a gate holds different engines to them.
+func (c *comparison) bestFigures() (figures []pair) {
+	for _, p := range c.pairs {
+		m := c.matchups[p.matchup]
+		if m.baseline == nil || m.candidate == nil || !differ(m.baseline.Engine, m.candidate.Engine) || c.rivals(m) {
+			continue
+		}
+		if p.record().Context && c.ranked(p.record()) {
+			figures = append(figures, p)
+		}
 	}
-	return slices.ContainsFunc(pairs, func(p pair) bool { return p.record().Context && c.ranked(p.record()) })
+	return figures
+}
+
+// gatedAtBest reports whether one of those figures stands for a pair: the pair is in its case, or is one of the settings
+// that it was chosen from. The pair is then context, since one setting is not the same work in two engines.
+func gatedAtBest(p pair, figures []pair) bool {
+	r := p.record()
+	return slices.ContainsFunc(figures, func(figure pair) bool {
+		best := figure.record()
+		chosenFrom := len(best.Params) > 0 && r.Unit == best.Unit && r.Params.Contains(best.Params)
+		return figure.matchup == p.matchup && (r.Case == best.Case || chosenFrom)
+	})
 }
 
 // judgeRivals restates the cells between rivals: only an answer can fail them. Where

@@ -95,6 +95,21 @@ func TestEnginesMeetAtTheirBestAlsoUnderAGateOrUndecided(t *testing.T) {
 	}
 }
 
+func TestAGateDoesNotCountTheSettingsBehindABestFigure(t *testing.T) {
+	run := engines()
+	run.Manifest.Leaderboard = &schemas.Leaderboard{Metrics: []string{"best"}}
+	floor := schemas.Params{}.With("min_recall", 0.9)
+	for i := range 2 {
+		setting, best := &run.Records[i], &run.Records[2+i]
+		setting.Params = floor.With("m", 6)
+		best.Params, best.Metric, best.Context = floor, "best", true
+	}
+	gated := targets(t, run, Options{Judging: schemas.Judging{BudgetPct: new(10.0)}})
+	if gated.Verdict == regressed || !gated.Cells[0].Context || gated.Cells[1].Context || gated.Cells[2].Context {
+		t.Error(gated.Headline)
+	}
+}
+
 func TestAGoalGatesOnlyOnRequest(t *testing.T) {
 	run := runOf(t, "a", `"goal":0.966,`+recall+"[0.9]", `"case":"other","goal":0.5,`+recall+"[0.9]")
 	a := targets(t, run, Options{})

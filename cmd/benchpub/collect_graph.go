@@ -44,7 +44,7 @@ server's graph is measured as it is, and is replaced only with --generate.`,
 		"serve Prometheus metrics during the run at this `address`, such as 127.0.0.1:8080")
 	printProfile := addPrintProfileFlag(cmd)
 	readUpstreamKeys(a, cmd)
-	return suiteCommand(a, cmd, suite{plan: func(ctx context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
+	plan := func(ctx context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
 		options, err := f.options()
 		switch {
 		case err != nil:
@@ -61,7 +61,17 @@ server's graph is measured as it is, and is replaced only with --generate.`,
 			options.Simulate = simulate
 		}
 		return graph.Plan(ctx, request, options)
-	}})
+	}
+	return groupSuiteFlags(suiteCommand(a, cmd, suite{plan: plan}),
+		flagGroup{"Main flags", "target nodes-file edges-file index shapes profile concurrency rounds"},
+		flagGroup{"Built-in graphs", "dataset dataset-file dataset-form nodes edges degrees"},
+		flagGroup{"Built-in queries", "list op all-reads tier repo-reads query-profile repo-algorithms repo-writes"},
+		flagGroup{"Loading, and running servers", "graph generate no-load batch-size"},
+		flagGroup{"The sweep", "samples warmup corpus cache pipeline-depth reset-every server-timeout-ms client-deadline-ms"},
+		flagGroup{"The mixed run", "mixed mps parallel queries write-ratio algo-pagerank algo-max-flow algo-msf algo-harmonic " +
+			"queries-file simulate metrics-listen"},
+		flagGroup{"Replay", "recording require-oracle"},
+	)
 }
 
 func addClosedLoopFlags(f *graphFlags) (warmup *int) {

@@ -58,6 +58,7 @@ An embeddings endpoint's key is read from BENCHPUB_EMBEDDING_API_KEY.`,
 	flags.DurationVar(&options.Timeout, "timeout", 0, "give up on a server's or an endpoint's call after this `long` (default 1m)")
 	flags.BoolVar(&options.NoGoals, "no-goals", false, "record no absolute targets, so that only changes are judged")
 	addFleetFlags(cmd, &options.Fleet)
+	onlyOnce(cmd, "corpus", "questions", "longmemeval")
 	completeFlag(cmd, "scale", corpus.ScaleNames)
 	completeFlag(cmd, "parts", memory.Parts)
 	plan := func(ctx context.Context, request measure.Request, args []string) (*measure.Plan, error) {
@@ -66,10 +67,15 @@ An embeddings endpoint's key is read from BENCHPUB_EMBEDDING_API_KEY.`,
 		}
 		return memorySuite(&options).plan(ctx, request, args)
 	}
-	return suiteCommand(a, cmd, suite{plan: plan, after: func(run *store.Run) error {
+	suiteCommand(a, cmd, suite{plan: plan, after: func(run *store.Run) error {
 		memory.WriteIndexCost(a.stderr, run.Manifest.Labels(), run.Records)
 		return nil
 	}})
+	return groupSuiteFlags(cmd,
+		flagGroup{"Main flags", "target corpus questions profile parts embedder embedding-model rounds"},
+		flagGroup{"Other data", "scale structure longmemeval"},
+		flagGroup{"Questions and calls", "queries pairs swarm-cycles samples warmup timeout no-goals"},
+	)
 }
 
 func memorySuite(options *memory.Options) suite {

@@ -45,7 +45,7 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 	flags.BoolVar(&options.Extended, "extended", false, "add a property path, a subquery and a lookup whose parameter varies")
 	flags.IntSliceVar(&options.Concurrency, "concurrency", nil,
 		"also run the lookup on servers with these numbers of `clients`, such as 1,4,16")
-	flags.StringVar(&options.Data, "data", "", "your own graph, as a .ttl or .nt `file`")
+	flags.StringVar(&options.Data, "data", "", "your own graph, as a .ttl or .nt `file`, plain or gzipped")
 	flags.StringArrayVar(&options.Queries, "queries", nil,
 		"your own queries: a file, or a folder of .rq and .ru files; repeat the `path` for more")
 	flags.IntVar(&options.Samples, "samples", 3, "the `number` of warm calls in each round")
@@ -54,6 +54,7 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 	flags.StringVar(&options.Restart, "restart", "", "start the engine anew for each `query|round` (default: round in dev, else query)")
 	flags.StringVar(&writeTo, "write-data", "", "save the generated graph and the queries in this `folder`, and measure nothing")
 	commandLineOnly(cmd, "write-data")
+	onlyOnce(cmd, "data")
 	plan := func(_ context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
 		if *printProfile {
 			return nil, rdf.Profiles().Print(a.stdout, options.Profile)
@@ -75,5 +76,9 @@ Profiles: dev is 10K triples, standard is 100K, and full is 100K, 1M and 10M.`,
 		}
 		return nil, err
 	}
-	return suiteCommand(a, cmd, suite{plan: plan})
+	return groupSuiteFlags(suiteCommand(a, cmd, suite{plan: plan}),
+		flagGroup{"Main flags", "target data queries profile case rounds"},
+		flagGroup{"The generated graph", "scale extended concurrency write-data"},
+		flagGroup{"Calls", "samples restart timeout"},
+	)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
@@ -53,18 +54,24 @@ your own; or exact, a scan that needs no server. --set also takes precision and 
 		}
 		return cmd.Flags().Set("resume", "false")
 	}
-	return suiteCommand(a, cmd, suite{
+	suiteCommand(a, cmd, suite{
 		plan: func(ctx context.Context, request measure.Request, _ []string) (*measure.Plan, error) {
 			return f.plan(ctx, cmd, request)
 		},
 		after: func(run *store.Run) error { return f.report(a, run) },
 	})
+	return groupSuiteFlags(cmd,
+		flagGroup{"Main flags", "target datasets metric profile phases rows rounds dry-run"},
+		flagGroup{"Data", "query-file column list-datasets fetch mirror"},
+		flagGroup{"Indexes and searches", "precision resource-pass queries builds query-metric march"},
+		flagGroup{"Caches and reports", "force no-report clean"},
+	)
 }
 
 func (f *vectorFlags) declare(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	addProfileFlag(cmd, &f.profile, vector.Profiles().Names)
-	flags.StringSliceVar(&f.datasets, "datasets", nil,
+	flags.StringArrayVar(&f.datasets, "datasets", nil,
 		"`paths` of .npy, Parquet, HDF5, fvecs or IDX files, or names from --list-datasets (default: the profile's)")
 	flags.StringVar(&f.QueryFile, "query-file", "", "the `file` of queries (default: the dataset's own, or else rows held out at random)")
 	flags.StringVar(&f.Column, "column", "", "the `name` of the Parquet column of vectors (default: the only one)")
@@ -89,6 +96,7 @@ func (f *vectorFlags) declare(cmd *cobra.Command) {
 	flags.BoolVar(&f.clean, "clean", false, "remove the tables that killed runs left on the targets' servers, and stop")
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "list-datasets", "fetch", "print-profile", "clean")
 	commandLineOnly(cmd, "clean")
+	onlyOnce(cmd, "query-file")
 	completeFlag(cmd, "metric", dataset.Metrics)
 	completeFlag(cmd, "precision", vector.Precisions)
 	completeFlag(cmd, "phases", vector.PhaseNames)
@@ -113,7 +121,7 @@ func (f *vectorFlags) plan(ctx context.Context, cmd *cobra.Command, request meas
 	}
 	f.Profile.Name, f.Profile.Precision = name, cmp.Or(f.precision, f.Profile.Precision)
 	if f.datasets != nil {
-		f.Profile.Datasets = f.datasets
+		f.Profile.Datasets = splitDatasets(f.datasets)
 	}
 	for name, into := range map[string]*int{"rows": &f.Profile.Rows, "queries": &f.Profile.Queries, "builds": &f.Profile.Builds} {
 		if value, _ := cmd.Flags().GetInt(name); value != 0 || cmd.Flags().Changed(name) {
@@ -132,6 +140,18 @@ func (f *vectorFlags) plan(ctx context.Context, cmd *cobra.Command, request meas
 		return nil, vector.Clean(ctx, request, f.Out)
 	}
 	return vector.Plan(ctx, request, f.Options)
+}
+
+// splitDatasets cuts each value at its commas, unless it is the path of a file.
+func splitDatasets(values []string) (names []string) {
+	for _, value := range values {
+		if _, err := os.Stat(value); err == nil {
+			names = append(names, value)
+		} else {
+			names = append(names, strings.Split(value, ",")...)
+		}
+	}
+	return names
 }
 
 // report writes beside the runs, because a finished run's folder never changes.

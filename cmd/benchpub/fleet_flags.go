@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"benchpub/collect/fleet"
 )
@@ -19,6 +21,23 @@ func addFleetFlags(cmd *cobra.Command, f *fleet.Flags) {
 	flags.StringArrayVar(&f.Images, "server-image", nil, "record the image that a server runs, as `[LABEL=]IMAGE`")
 	flags.StringSliceVar(&f.PIDs, "server-pid", nil, "sample the CPU and memory of a running server on this machine, as `[LABEL=]PID`")
 	flags.StringSliceVar(&f.Cgroups, "server-cgroup", nil, "the same for a container, as `[LABEL=]FOLDER` of its cgroup")
+}
+
+// onlyOnce refuses a second file for these flags. Otherwise the last would win, and the run would lack the user's other data.
+func onlyOnce(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := cmd.Flags().Lookup(name)
+		flag.Value = singleFile{flag.Value}
+	}
+}
+
+type singleFile struct{ pflag.Value }
+
+func (s singleFile) Set(path string) error {
+	if earlier := s.String(); earlier != "" && earlier != path {
+		return fmt.Errorf("it takes one file, and already has %s: join the two into one", earlier)
+	}
+	return s.Value.Set(path)
 }
 
 // addProfileFlag adds --profile, whose default is the first of the names.

@@ -55,6 +55,7 @@ func (f *graphFlags) addSelection() {
 	flags.BoolVar(&f.RepoAlgorithms, "repo-algorithms", false, "the four whole-graph algorithms")
 	flags.BoolVar(&f.RepoWrites, "repo-writes", false, "the ten write shapes")
 	flags.StringVar(&f.ShapesFile, "shapes", "", "a TOML `file` of your own shapes, or of policies for the built-in ones")
+	onlyOnce(f.cmd, "shapes")
 	flags.IntVar(&f.Corpus, "corpus", 0, "draw `N` parameter sets for each shape (default: the profile's)")
 	flags.StringSliceVar(&f.operations, "operations", nil, "")
 	_ = flags.MarkHidden("operations")

@@ -37,7 +37,11 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(explainFlagError)
 	cobra.AddTemplateFunc("plainSwitches", plainSwitches)
-	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsages | plainSwitches"))
+	cobra.AddTemplateFunc("groupedUsages", groupedUsages)
+	root.SetUsageTemplate(strings.NewReplacer(
+		"Flags:\n{{.LocalFlags.FlagUsages", "{{groupedUsages .LocalFlags",
+		".FlagUsages", ".FlagUsages | plainSwitches",
+	).Replace(root.UsageTemplate()))
 	root.PersistentFlags().StringVar(&a.results, "results", "results", "the `folder` of stored runs")
 	configFile := root.PersistentFlags().String("config", config.DefaultFile, "the configuration `file`")
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return a.configure(cmd, *configFile) }

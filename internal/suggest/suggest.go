@@ -33,11 +33,21 @@ func Unknown(kind, name string, valid []string) error {
 	return errors.New(message)
 }
 
-// Nearest returns the valid name that is fewest edits away. Valid must not be empty.
+// Nearest returns the valid name that is fewest edits away or, if none is near, one that contains the name.
+// Valid must not be empty.
 func Nearest(name string, valid []string) string {
 	name = strings.ToLower(name[:min(len(name), 200)])
 	distance := func(candidate string) int {
 		return levenshtein.ComputeDistance(name, strings.ToLower(candidate))
 	}
-	return slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
+	nearer := func(a, b string) int { return distance(a) - distance(b) }
+	nearest := slices.MinFunc(valid, nearer)
+	const mostSlips = 2
+	longer := slices.DeleteFunc(slices.Clone(valid), func(candidate string) bool {
+		return !strings.Contains(strings.ToLower(candidate), strings.TrimLeft(name, "-"))
+	})
+	if distance(nearest) > mostSlips && len(longer) > 0 {
+		return slices.MinFunc(longer, nearer)
+	}
+	return nearest
 }

@@ -3,10 +3,14 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"net/url"
 	"runtime"
+	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"benchpub/collect/engine"
@@ -38,11 +42,20 @@ func (m *Member) Open(ctx context.Context, defaults engine.Options) (*Engine, er
 		return e, err
 	}
 	if e.Instance, err = m.fleet.manager.Start(ctx, m.Recipe, m.launchOptions(defaults)); err != nil {
-		return nil, err
+		return nil, m.suspectSettings(err)
 	}
 	e.Sampler = e.Instance.Sample()
 	e.watch()
 	return e, nil
+}
+
+// suspectSettings adds the user's settings to a failure to start, since an engine's log need not name one that it refused.
+func (m *Member) suspectSettings(err error) error {
+	if len(m.Settings) == 0 || errors.Is(err, context.Canceled) {
+		return err
+	}
+	names := strings.Join(slices.Sorted(maps.Keys(m.Settings)), ", ")
+	return fmt.Errorf("%w\nan engine may not start with a setting that it does not know: check --set %s", err, names)
 }
 
 func (m *Member) launchOptions(defaults engine.Options) engine.Options {

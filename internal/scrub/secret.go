@@ -40,7 +40,8 @@ func marksSecret(name, value string) bool {
 	case "pin":
 		return !isOrdinary(value) || len(value) >= 4 && strings.Trim(value, "0123456789") == "" // also a CPU's number
 	case "pass", "auth":
-		return !isOrdinary(value) // also a compiler's pass, or a kind of authentication
+		// Also a compiler's pass, or a kind of authentication. In a message a colon may follow it.
+		return !isOrdinary(strings.TrimSuffix(value, ":"))
 	}
 	endsWith := func(ending string) bool { return strings.HasSuffix(last, ending) }
 	return secretWords()[last] || slices.ContainsFunc([]string{"password", "token", "secret"}, endsWith)

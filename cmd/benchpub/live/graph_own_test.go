@@ -3,6 +3,7 @@
 package live
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -76,6 +77,31 @@ func checkOwnGraphOnBoth(t *testing.T, targets string) {
 		if !printed || !strings.Contains(stored, "[45] 2 times") || strings.Contains(stored, "zq9X") {
 			t.Errorf("the run says %q, and the terminal\n%s", stored, run.stderr)
 		}
+	}
+}
+
+func TestGraphShowsAWriteWhoseEffectsDiffer(t *testing.T) {
+	dir := t.TempDir()
+	writeShapes(t, dir, `[[shape]]
+name = "dice"
+kind = "write"
+params = { id = "user" }
+query = "UNWIND range(0, toInteger(rand() * 200)) AS i CREATE (:Copy {of: $id})"`)
+	run := collectGraph(t, dir, 0, "--shapes shapes.toml --nodes 60 --target a=falkordb --target b=falkordb"+quickGraph)
+	shown := regexp.MustCompile(`call \d+ .*id=\d+.* had the effect nodes_created=\d+ on [ab], and nodes_created=\d+ on [ab]`)
+	if message := run.findingOn("dice", "answers_differ"); !shown.MatchString(message) {
+		t.Errorf("the difference is shown as %q", message)
+	}
+	if verdict := testkit.Run(t, dir, 1, "compare", run.Dir).Stdout; !strings.Contains(verdict, "the answers differ") {
+		t.Error(verdict)
+	}
+}
+
+func TestGraphAMisspeltSettingIsNamed(t *testing.T) {
+	testkit.Tool(t, "micromamba")
+	result := testkit.Run(t, t.TempDir(), 2, strings.Fields("collect graph --target falkordb --set THREADS=3 --op return_const")...)
+	if !strings.Contains(result.Stderr, "check --set THREADS") {
+		t.Error(result.Stderr)
 	}
 }
 

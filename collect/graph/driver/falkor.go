@@ -133,9 +133,18 @@ func (c *falkorConn) command(ctx context.Context, words ...string) ([]rueidis.Re
 
 func falkorError(err error) error {
 	if refusal, refused := rueidis.IsRedisErr(err); refused {
-		return &Refusal{Message: refusal.Error(), TimedOut: strings.Contains(refusal.Error(), "Query timed out")}
+		return &Refusal{Message: plainSyntaxError(refusal.Error()), TimedOut: strings.Contains(refusal.Error(), "Query timed out")}
 	}
 	return err
+}
+
+// plainSyntaxError drops the field names and offsets from an error of FalkorDB's parser. Its line and column stay.
+func plainSyntaxError(message string) string {
+	message, isSyntax := strings.CutPrefix(message, "errMsg: ")
+	if end := strings.Index(message, ", offset: "); isSyntax && end >= 0 {
+		return strings.Replace(message[:end], " line: ", ", at line: ", 1)
+	}
+	return message
 }
 
 func (f *falkor) describe(ctx context.Context, s *Server) error {

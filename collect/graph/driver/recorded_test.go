@@ -99,6 +99,9 @@ func checkFailures(t *testing.T, s *Server) {
 	} {
 		_, err := s.admin.Prepare(c.query)(t.Context())
 		refusal, refused := errors.AsType[*Refusal](err)
+		if refused && strings.Contains(refusal.Message, "errCtx") {
+			t.Errorf("%s: the parser's fields are shown: %s", c.query.Text, err)
+		}
 		if !refused || !strings.Contains(refusal.Message, c.want) || refusal.TimedOut != c.timedOut {
 			t.Errorf("%s: %#v", c.query.Text, err)
 		}

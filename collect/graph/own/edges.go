@@ -85,6 +85,8 @@ func (g *Graph) end(id, group string, role csvfile.Role) (found *Label, err erro
 	switch {
 	case found != nil:
 		return found, nil
+	case slices.ContainsFunc(g.nodeFiles, func(f *nodeFile) bool { return f.key == id }):
+		return nil, fmt.Errorf("the id %.40q stands in the first line of a file of nodes: add a header that names its columns", id)
 	case group != "":
 		return nil, fmt.Errorf("no node of %s has the id %.40q: add the node, or remove the edge", group, id)
 	}

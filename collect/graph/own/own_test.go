@@ -109,6 +109,7 @@ func TestABadRowGetsItsFileLineAndCause(t *testing.T) {
 		{"id\n", "", "1.csv has no rows"},
 		{"", "", "1.csv is empty"},
 		{"id\na\nb\n", "from,to\na,b\nb,c\n", `2.csv:3: no node has the id "c"`},
+		{"ann,31\nbo,45\n", "from,to\nann,bo\n", `2.csv:2: the id "ann" stands in the first line of a file of nodes`},
 		{"id\na\nb\n", "a,b\nb,a\n", "2.csv: the first line is an edge"},
 		{"id\na\n", "from\na\n", "first two columns"},
 		{"id,:LABEL\na,X\na,Y\n", "from,to\na,a\n", "2.csv:2: both X and Y have a node with the id \"a\": say which is meant"},

@@ -39,13 +39,18 @@ class Sampler:
             frame = frame.f_back
         stack = []
         while frame:
-            stack.append((frame.f_code, frame.f_globals.get("__name__", ""), frame.f_lineno or frame.f_code.co_firstlineno))
+            stack.append(
+                (frame.f_code, frame.f_globals.get("__name__", ""), frame.f_lineno or frame.f_code.co_firstlineno)
+            )
             frame = frame.f_back
         self.samples[tuple(stack)] += weight
         self.arm()
 
     def write(self, path: str) -> None:
-        samples = [{"frames": [describe(*frame) for frame in reversed(stack)], "value": value} for stack, value in self.samples.items()]
+        samples = [
+            {"frames": [describe(*frame) for frame in reversed(stack)], "value": value}
+            for stack, value in self.samples.items()
+        ]
         with open(path, "w", encoding="utf-8") as out:
             json.dump(samples, out)
 

@@ -63,13 +63,16 @@ func (x *sourceIndex) resolve(r *stacks.Recording) {
 
 // A name is stored only if it reads as code, and a library's file only as a source file's or a binary's name.
 var (
-	codeName = regexp.MustCompile(`^[\pL\pN_$.:<>()\[\]{}*&,;#~!=+|^%' -]{1,300}$`)
+	codeName = regexp.MustCompile(`^[\pL\pN_$.:<>()\[\]{}*&,;#~!=+|^%' -]+$`)
 	codeFile = regexp.MustCompile(`^[\w+-]{1,60}(\.\w{1,12}){1,5}$`)
 )
 
+// longestName is not part of codeName, where a counted repeat would take 12 MB to compile at every start.
+const longestName = 300
+
 func (x *sourceIndex) frame(given stacks.Frame) stacks.Frame {
 	frame := stacks.Frame{Function: scrub.Name(given.Function)}
-	if !codeName.MatchString(frame.Function) {
+	if len(frame.Function) > longestName || !codeName.MatchString(frame.Function) {
 		frame.Function = recording.Unnamed
 	}
 	file := x.ownFile(given.File)

@@ -18,7 +18,8 @@ func DecodeRecord(line []byte, record *Record) []Fault {
 	err := json.Unmarshal(line, record, json.RejectUnknownMembers(true))
 	var faults []Fault
 	if err == nil {
-		if faults = record.Check(); record.Values != nil && faults == nil {
+		faults = record.Check()
+		if record.Values != nil && faults == nil {
 			return nil
 		}
 	}

@@ -34,7 +34,8 @@ func system(name string) string {
 }
 
 func architecture(name string) string {
-	switch name = strings.ToLower(name); name {
+	name = strings.ToLower(name)
+	switch name {
 	case "x86_64", "x86-64", "x64":
 		return "amd64"
 	case "aarch64":

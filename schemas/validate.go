@@ -123,7 +123,8 @@ func CheckDepth(document []byte) error {
 			inString = !inString
 		case inString:
 		case c == '[' || c == '{':
-			if depth++; depth > MaxJSONDepth {
+			depth++
+			if depth > MaxJSONDepth {
 				return fmt.Errorf("JSON nests deeper than the limit of %d at byte %d", MaxJSONDepth, i+1)
 			}
 		case c == ']' || c == '}':

@@ -66,7 +66,8 @@ type View struct {
 // Section puts views under one heading, and gives the cases to those that name none.
 func Section(title string, cases []string, views ...View) []View {
 	for i := range views {
-		if views[i].Section = title; views[i].Cases == nil {
+		views[i].Section = title
+		if views[i].Cases == nil {
 			views[i].Cases = cases
 		}
 	}

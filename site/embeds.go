@@ -99,7 +99,8 @@ func (a *articles) embeddable(e page.Embed) ([]*stored, error) {
 	runs := a.runs
 	if e.Suite != "" {
 		suites, groups := bySuite(runs)
-		if runs = groups[e.Suite]; runs == nil {
+		runs = groups[e.Suite]
+		if runs == nil {
 			return nil, suggest.Unknown("suite", e.Suite, suites)
 		}
 	}

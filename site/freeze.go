@@ -137,7 +137,8 @@ func previousRelease(options Options, release ReleaseOptions, demo bool) (previo
 		if other.Name == release.Name || other.Demo != demo {
 			continue
 		}
-		if names = append(names, other.Name); other.Name == release.Against || release.Against == "" && natural.CompareVersions(other.Name, release.Name) < 0 {
+		names = append(names, other.Name)
+		if other.Name == release.Against || release.Against == "" && natural.CompareVersions(other.Name, release.Name) < 0 {
 			previous = other
 		}
 	}
@@ -186,7 +187,8 @@ func (f *freezer) build(options Options, runs []*store.Run, past *history.Histor
 	if err = f.gather(runs); err == nil {
 		err = f.write()
 	}
-	if f.out.Close(); err != nil {
+	f.out.Close()
+	if err != nil {
 		return err
 	}
 	if err := os.Remove(filepath.Join(options.Out, output.LedgerFile)); err != nil {
@@ -315,7 +317,8 @@ func (f *freezer) copyRun(unit *output.Unit, s *stored) error {
 		run.Baseline, run.Comparison = s.previous.Manifest.ID, page.JudgedPath(m.ID)
 	}
 	run.Verdict, run.Headline = s.listed.Change.Verdict, s.listed.Change.Headline
-	if f.Runs = append(f.Runs, run); history.When(m).After(f.Time) {
+	f.Runs = append(f.Runs, run)
+	if history.When(m).After(f.Time) {
 		f.Time = history.When(m).UTC()
 	}
 	whole, err := s.load()

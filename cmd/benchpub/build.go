@@ -40,7 +40,8 @@ func (a *app) buildSite(options site.Options) error {
 	if err != nil {
 		return err
 	}
-	if a.warn(result.Warnings...); result.Runs == 0 {
+	a.warn(result.Warnings...)
+	if result.Runs == 0 {
 		a.warn(options.Results + " holds no run: store one with collect or import")
 	}
 	fmt.Fprintf(a.stderr, "Built %s and %s: %d of %s written, %d removed.\n",

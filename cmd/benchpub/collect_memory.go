@@ -98,7 +98,8 @@ func (*boundedCount) Type() string     { return "N" }
 
 func (c *boundedCount) Set(text string) error {
 	count, err := strconv.Atoi(text)
-	if *c = boundedCount(count); err != nil || count < 1 || count > memory.MostCount {
+	*c = boundedCount(count)
+	if err != nil || count < 1 || count > memory.MostCount {
 		return errors.New("give a whole number from 1 to 100000")
 	}
 	return nil

@@ -113,7 +113,8 @@ func (a *app) comment(ctx context.Context, job github.Job, analysis *schemas.Ana
 			return nil
 		}
 	}
-	if thread.PullRequest = cmp.Or(thread.PullRequest, checkout.Describe(".", os.Getenv).PullRequest); thread.PullRequest < 1 {
+	thread.PullRequest = cmp.Or(thread.PullRequest, checkout.Describe(".", os.Getenv).PullRequest)
+	if thread.PullRequest < 1 {
 		return errors.New("this is not a pull request's job: name one with --pr, or use --summary-only")
 	}
 	options := markdown.Options{MaxBytes: markdown.MaxBytes - len(thread.Marker()), ReportURL: cmp.Or(f.reportURL, job.RunURL()), Key: thread.Key}

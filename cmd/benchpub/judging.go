@@ -40,7 +40,8 @@ func (j *judgingFlags) judging() (schemas.Judging, error) {
 		return judging, fmt.Errorf("--thresholds: %w", err)
 	}
 	// An empty file is still a file: it asks for the default budget to decide alone.
-	if judging.Thresholds = string(text); len(text) == 0 {
+	judging.Thresholds = string(text)
+	if len(text) == 0 {
 		judging.Thresholds = "\n"
 	}
 	return judging, nil

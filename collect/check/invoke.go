@@ -168,7 +168,8 @@ func (s *Side) run(ctx context.Context, j job) (r result, err error) {
 		if run != nil {
 			r.suite, r.records = run.Manifest.Suite, run.Records
 		}
-		if r.err = cmp.Or(runErr, readErr); r.err != nil {
+		r.err = cmp.Or(runErr, readErr)
+		if r.err != nil {
 			r.output = o.tail()
 		}
 	})

@@ -145,7 +145,8 @@ func (b *bench) hook(ctx context.Context, flag, line string) error {
 		return err
 	}
 	// What a hook leaves running keeps its standard output, which must not be the file that gets compared.
-	if cmd.Stdout = nil; b.ShowOutput {
+	cmd.Stdout = nil
+	if b.ShowOutput {
 		cmd.Stdout = b.stderr
 	}
 	if err := b.hooks.Start(cmd, process.Options{}); err != nil {

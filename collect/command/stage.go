@@ -74,7 +74,8 @@ type session struct {
 
 // Close cleans up once the last target is done. That happens after Ctrl-C too.
 func (s *session) Close() error {
-	if s.open--; s.open > 0 {
+	s.open--
+	if s.open > 0 {
 		return nil
 	}
 	var err error

@@ -44,7 +44,8 @@ func parseSweeps(flags, lines []string) ([]sweep, error) {
 		if !slices.ContainsFunc(lines, func(line string) bool { return substitute(line, point{{s.name, ""}}) != line }) {
 			return nil, fmt.Errorf("--param %s: no command or hook has {%[1]s} in it", s.name)
 		}
-		if points *= len(s.values); points > maxPoints {
+		points *= len(s.values)
+		if points > maxPoints {
 			return nil, fmt.Errorf("--param %s: a run takes at most %d parameter sets", s.name, maxPoints)
 		}
 		sweeps = append(sweeps, s)

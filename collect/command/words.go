@@ -30,7 +30,8 @@ func splitWords(line string) (words []string, plain bool) {
 	inWord := false
 	for _, c := range []byte(line + " ") {
 		var isQuote bool
-		switch quote, isQuote = quote.next(c); {
+		quote, isQuote = quote.next(c)
+		switch {
 		case isQuote:
 			inWord = true
 		case quote != '\'' && strings.IndexByte(anywhere, c) >= 0, quote == 0 && strings.IndexByte(unquoted, c) >= 0:

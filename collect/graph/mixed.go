@@ -238,7 +238,8 @@ func (m *mixedRound) worker(index int) measure.OpenWorker[workload.Request] {
 		},
 		After: func(ctx context.Context, request workload.Request, latency time.Duration, err error) error {
 			sh := m.Shapes[request.Shape]
-			if s.monitor.Observe(s.Label, sh.Name, index, latency, err); err != nil {
+			s.monitor.Observe(s.Label, sh.Name, index, latency, err)
+			if err != nil {
 				return m.survive(ctx, index, sh.Name, err)
 			} else if !m.checked() {
 				return nil

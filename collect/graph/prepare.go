@@ -203,7 +203,8 @@ func (s *suite) sampleHeldGraph(ctx context.Context) (bool, error) {
 		if held {
 			err = s.sample(ctx, holder, server)
 		}
-		if server.Close(); held {
+		server.Close()
+		if held {
 			return true, err
 		}
 	}

@@ -48,7 +48,8 @@ func findJSON(text []byte) (start int, found *format) {
 	for line := range bytes.Lines(text) {
 		if (line[0] == '{' || line[0] == '[') && tries < 1000 {
 			tries++
-			if found = detectShape(bytes.NewReader(text[start:])); found == nil {
+			found = detectShape(bytes.NewReader(text[start:]))
+			if found == nil {
 				found, _, _ = detectJSON(bytes.NewReader(text[start:]))
 			}
 			if found != nil && found.line == nil {

@@ -66,7 +66,8 @@ func (c ClosedLoop) Run(ctx context.Context, workers []Worker) (*Load, error) {
 		group.Go(func() error {
 			var discarded Load
 			err := c.drive(ctx, worker, 0, &discarded, func(calls int) bool { return calls < c.Warmup })
-			if warming.Done(); err != nil {
+			warming.Done()
+			if err != nil {
 				return err
 			}
 			warming.Wait()

@@ -87,7 +87,8 @@ func (d *Distribution) Percentiles(percents ...float64) []float64 {
 	}
 	values := make([]float64, len(percents))
 	for i, percent := range percents {
-		if values[i] = schemas.Missing(); count > 0 {
+		values[i] = schemas.Missing()
+		if count > 0 {
 			rank := percent / 100 * float64(count-1)
 			below, above := atRank(math.Floor(rank)), atRank(math.Ceil(rank))
 			values[i] = below + (above-below)*(rank-math.Floor(rank))
@@ -146,7 +147,8 @@ const bucketsPerDoubling = 4
 
 // describe fills in a record's count, spread, outliers and histogram.
 func (d *Distribution) describe(detail *schemas.Detail) {
-	if detail.Calls = d.Count(); detail.Calls == 0 {
+	detail.Calls = d.Count()
+	if detail.Calls == 0 {
 		return
 	}
 	quartiles := d.Percentiles(25, 75)

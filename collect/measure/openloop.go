@@ -146,7 +146,8 @@ func (l *OpenLoad) count(class string, latency time.Duration, err error) {
 		l.Classes[class] = &Served{Latency: Distribution{histogram: hdrhistogram.New(1, int64(longestCall), 2)}}
 	}
 	for _, served := range [...]*Served{&l.Served, l.Classes[class]} {
-		if served.Latency.Add(latency); err == nil {
+		served.Latency.Add(latency)
+		if err == nil {
 			continue
 		}
 		if classify(err).Status == schemas.StatusTimeout {

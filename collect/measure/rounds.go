@@ -63,7 +63,8 @@ func (r *runner) runPass(ctx context.Context, p *pass) error {
 		if err := b.run(ctx); err != nil {
 			return err
 		}
-		if r.repeatedLeft -= repeated; repeated > 0 {
+		r.repeatedLeft -= repeated
+		if repeated > 0 {
 			r.timeLeft = max(r.timeLeft-b.spent, 0)
 		}
 	}

@@ -51,7 +51,8 @@ func (s *seat) lost() bool { return s.failure != nil && s.failure.Cause == schem
 
 // run measures one round of a step.
 func (s *seat) run(ctx context.Context, step *Step[Session], round int) (outcome Outcome, failure *Failure) {
-	if s.open(ctx); s.failure != nil {
+	s.open(ctx)
+	if s.failure != nil {
 		return outcome, s.failure
 	}
 	_, err := Timed(ctx, step.Timeout, func(ctx context.Context) (err error) {
@@ -71,7 +72,8 @@ func (s *seat) run(ctx context.Context, step *Step[Session], round int) (outcome
 			err = Lost("it stopped answering during %s: %w", step.Case, dead)
 		}
 	}
-	if failure = classify(err); failure.Cause == schemas.CauseLost {
+	failure = classify(err)
+	if failure.Cause == schemas.CauseLost {
 		s.failure = failure
 	}
 	if failure.Broken {

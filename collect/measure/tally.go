@@ -76,7 +76,8 @@ func keepsValues(failure *Failure) bool {
 
 func (s *series) add(round int, reading Reading) {
 	if reading.Err != nil {
-		if s.failure = classify(reading.Err); !keepsValues(s.failure) {
+		s.failure = classify(reading.Err)
+		if !keepsValues(s.failure) {
 			return
 		}
 	}

@@ -119,7 +119,8 @@ func (e *exam) sit(ctx context.Context, c candidate, _ int) (outcome measure.Out
 				return fmt.Errorf("question %s: %w", q.ID, err)
 			}
 			all[ranking] = append(all[ranking], a)
-			if a.Evidence = q.OfficialEvidence; len(a.Evidence) > 0 {
+			a.Evidence = q.OfficialEvidence
+			if len(a.Evidence) > 0 {
 				official[ranking] = append(official[ranking], a)
 			}
 		}

@@ -44,7 +44,8 @@ func (w *workload) pathfindingStep(state string) step {
 	return step{
 		Case: "pathfinding", Params: params("state", state), Metrics: []measure.Metric{w.successMetric()}, Rounds: 1,
 		Run: func(ctx context.Context, s *session, _ int) (outcome measure.Outcome, err error) {
-			if s.cool(); state == warm {
+			s.cool()
+			if state == warm {
 				if outcome.Readings, err = w.swarm(ctx, s); err != nil {
 					return outcome, err
 				}
@@ -115,7 +116,8 @@ func (w *workload) travel(ctx context.Context, s *session) ([]trip, error) {
 	}
 	for i, t := range trips {
 		audit, err := p.Audit(t.From, t.To, t.Route)
-		if trips[i].audit = &audit; err != nil {
+		trips[i].audit = &audit
+		if err != nil {
 			return nil, measure.WrongAnswer("from drawer %d to %d: %w", t.From, t.To, err)
 		}
 	}
@@ -127,7 +129,8 @@ func (w *workload) readTrips(trips []trip) (readings []measure.Reading) {
 	scopes, distances := map[string][]trip{"all": trips}, map[int][]trip{}
 	for _, t := range trips {
 		scope := map[bool]string{false: "within_wing", true: "across_wings"}[t.CrossWing]
-		if scopes[scope] = append(scopes[scope], t); t.Distance != corpus.Unreachable {
+		scopes[scope] = append(scopes[scope], t)
+		if t.Distance != corpus.Unreachable {
 			distances[t.Distance] = append(distances[t.Distance], t)
 		}
 	}

@@ -172,7 +172,8 @@ func (w *workload) describeCases(m *schemas.Manifest, steps []step) {
 		if slices.ContainsFunc(m.Cases, func(c schemas.Case) bool { return c.Name == s.Case }) {
 			continue
 		}
-		if m.Cases = append(m.Cases, known[s.Case]...); known[s.Case] == nil {
+		m.Cases = append(m.Cases, known[s.Case]...)
+		if known[s.Case] == nil {
 			m.Cases = append(m.Cases, schemas.Case{Name: s.Case, WorkloadHash: m.Dataset.Hash})
 		}
 	}

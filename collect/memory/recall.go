@@ -34,7 +34,8 @@ func (w *workload) recallStep(ranking string) step {
 	return step{
 		Case: "recall", Params: params("query_type", "all").With("ranking", ranking), Metrics: metricsOf(w.scorers()), Rounds: 1,
 		Run: func(ctx context.Context, s *session, _ int) (measure.Outcome, error) {
-			if s.cool(); ranking == boosted {
+			s.cool()
+			if ranking == boosted {
 				if err := w.warmUp(ctx, s); err != nil {
 					return measure.Outcome{}, err
 				}

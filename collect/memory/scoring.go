@@ -142,7 +142,8 @@ func latencyOf[T any](items []T, took func(T) time.Duration) []measure.Reading {
 // label gives readings their parameters. Unless they gate, they become context and lose their goals.
 func label(readings []measure.Reading, with schemas.Params, gates bool) []measure.Reading {
 	for i := range readings {
-		if readings[i].Params = with; !gates {
+		readings[i].Params = with
+		if !gates {
 			readings[i].Context, readings[i].Goal = true, nil
 		}
 	}

@@ -188,7 +188,8 @@ func (st *stage) onSchedule(closed loop) loop {
 		open := measure.OpenLoop[struct{}]{Rate: top.Rate() * st.Profile.OfferedLoad, Timeout: seconds(st.Profile.TimeoutSeconds)}
 		left := max(1, int(open.Rate*st.Profile.WindowSeconds))
 		open.Next = func() (_ struct{}, class string, err error) {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				err = io.EOF
 			}
 			return struct{}{}, "", err

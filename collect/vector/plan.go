@@ -229,7 +229,8 @@ func (s *suite) addStages(w *workload, pass *resources) {
 
 func (s *suite) addStage(w *workload, pass *resources, index driver.Index, params schemas.Params) {
 	st := &stage{suite: s, name: params.String(), workload: w, pass: pass, index: index, params: params}
-	if st.steps = st.listSteps(); len(st.steps) > 0 {
+	st.steps = st.listSteps()
+	if len(st.steps) > 0 {
 		s.stages = append(s.stages, st)
 	}
 }

@@ -188,7 +188,8 @@ func (f figures) outcome(metrics []measure.Metric, absent map[string]error) (out
 		value, known := f[metric.Name]
 		reading := metric.Of(value)
 		if !known {
-			if reading.Err = absent[metric.Name]; reading.Err == nil {
+			reading.Err = absent[metric.Name]
+			if reading.Err == nil {
 				reading.Err = measure.Unsupported("the server did not report it")
 			}
 		}

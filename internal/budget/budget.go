@@ -85,7 +85,8 @@ func New(judging schemas.Judging, name string) (*Budgets, error) {
 	base.BudgetPct = cmp.Or(judging.BudgetPct, base.BudgetPct, new(DefaultPct))
 	base.BudgetPoints = cmp.Or(base.BudgetPoints, new(DefaultPoints))
 	for metric := range strings.SplitSeq(judging.GatedMetric, ",") {
-		if metric = strings.TrimSpace(metric); metric != "" {
+		metric = strings.TrimSpace(metric)
+		if metric != "" {
 			b.gated = append(b.gated, metricPattern(metric))
 		}
 	}

@@ -17,7 +17,8 @@ func (p pattern) matches(name string) bool {
 	name, found := strings.CutPrefix(name, first)
 	for found {
 		var part string
-		if part, rest, wild = strings.Cut(rest, "*"); !wild {
+		part, rest, wild = strings.Cut(rest, "*")
+		if !wild {
 			return strings.HasSuffix(name, part)
 		}
 		_, name, found = strings.Cut(name, part)

@@ -82,7 +82,8 @@ func unknownKey(t reflect.Type, key []string) error {
 			break
 		}
 		names, types := tomlFields(t)
-		if t = types[part]; t == nil {
+		t = types[part]
+		if t == nil {
 			return suggest.Unknown("key", part, names)
 		}
 	}

@@ -75,7 +75,8 @@ func (c *Cell) place(levels []float64, h History) bool {
 	offset, to := 0.0, h.Machines[cmp.Or(h.Through, len(levels))-1]
 	if c.noise.otherCPU {
 		var switches int
-		if offset, switches = offsetOf(levels, h.Machines, h.From, h.To); switches < fewestSwitches {
+		offset, switches = offsetOf(levels, h.Machines, h.From, h.To)
+		if switches < fewestSwitches {
 			return false
 		}
 		to = h.To

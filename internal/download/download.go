@@ -204,7 +204,8 @@ type meter struct {
 func (m *meter) Write(chunk []byte) (int, error) {
 	const every = 5 * time.Second
 	m.alive()
-	if m.done += int64(len(chunk)); m.done == m.total || time.Since(m.reported) > every {
+	m.done += int64(len(chunk))
+	if m.done == m.total || time.Since(m.reported) > every {
 		m.report()
 	}
 	return len(chunk), nil

@@ -55,7 +55,8 @@ func StartDetached(cmd *exec.Cmd, opts Options) (*Process, error) {
 func watch(cmd *exec.Cmd, cleanUp func()) *Process {
 	p := &Process{cmd: cmd, done: make(chan struct{})}
 	go func() {
-		if p.err = cmd.Wait(); errors.Is(p.err, exec.ErrWaitDelay) {
+		p.err = cmd.Wait()
+		if errors.Is(p.err, exec.ErrWaitDelay) {
 			p.err = nil
 		}
 		cleanUp()

@@ -68,7 +68,8 @@ func (c *paramCleaner) replacement(p schemas.Param) string {
 	if known {
 		return replacement
 	}
-	if replacement = Value(p.Name, p.Text()); replacement == p.Text() {
+	replacement = Value(p.Name, p.Text())
+	if replacement == p.Text() {
 		replacement = ""
 	}
 	const most = 1 << 12

@@ -79,7 +79,8 @@ func NewLines(r io.Reader) *Lines {
 			return 0, nil, nil
 		}
 		advance, line, err := bufio.ScanLines(data, atEOF)
-		if searched = len(data); advance > 0 {
+		searched = len(data)
+		if advance > 0 {
 			searched = 0
 			lines.Number++
 			lines.Unended = data[advance-1] != '\n'

@@ -100,7 +100,8 @@ func NewSpec(c *view.Chart, palette Palette) *Spec {
 	xSpan, span := c.Spans()
 	size := scaleOf(span, c.Value.Unit).Size
 	spec := &Spec{Value: NewLadder(c.Value.Unit, size), Log: c.Value.Log, Linear: len(c.Parts) > 0 || span.Least < 0, Case: c.Case}
-	if spec.Reach = (numbers{span.LeastPositive / size, span.Most / size}); len(c.Rows) > 0 {
+	spec.Reach = numbers{span.LeastPositive / size, span.Most / size}
+	if len(c.Rows) > 0 {
 		spec.bars(c, palette, span, size)
 		return spec
 	}

@@ -65,7 +65,8 @@ func (p Palette) Add(labels, rivals []string) {
 		wanted := Look(hash.Sum32() % firstColors)
 		look := wanted
 		for try := Look(1); try < looks && p.taken(look, neighbours); try++ {
-			if look = try; try < firstColors {
+			look = try
+			if try < firstColors {
 				look = (wanted + try) % firstColors
 			}
 		}

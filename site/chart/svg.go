@@ -208,7 +208,8 @@ func (c *canvas) lines(chart *view.Chart, palette Palette) {
 		labels = max(labels, TextWidth(tickText(tick, chart.Value.Unit)))
 	}
 	x := newScale(xSpan, chart.X, false, float64(svgMargin+min(labels, svgWidth/3)+14), svgWidth-svgMargin-24)
-	if slices.Sort(positions); chart.X.Better == "" && len(slices.Compact(slices.Clone(positions))) <= 12 {
+	slices.Sort(positions)
+	if chart.X.Better == "" && len(slices.Compact(slices.Clone(positions))) <= 12 {
 		x.ticks = slices.Compact(positions)
 		x.least, x.most = xSpan.Least, xSpan.Most
 	}

@@ -67,7 +67,8 @@ func Atom(site *page.Site, home page.Home, runs []*page.Listed) ([]byte, error) 
 			continue
 		}
 		e.Title, e.Link.Href = view.Join(e.Title, wording.Suite(m), history.Short(m.Commit)), site.Address(path)
-		if feed.Entries = append(feed.Entries, e); len(feed.Entries) == 1 {
+		feed.Entries = append(feed.Entries, e)
+		if len(feed.Entries) == 1 {
 			feed.Updated = e.Updated
 		}
 	}

@@ -24,7 +24,8 @@ func Badges(home page.Home) []page.Asset {
 	for _, s := range home.Standings {
 		data := verdictBadge(s.Suite, s.Latest.Verdict)
 		if places := s.Summary.Places; s.Latest.Verdict == "" && len(places) > 0 {
-			if data = badge(s.Suite, cmp.Or(places[0].Name, places[0].Target)+" leads", "#1a5fc4"); places[0].Rank != "1" {
+			data = badge(s.Suite, cmp.Or(places[0].Name, places[0].Target)+" leads", "#1a5fc4")
+			if places[0].Rank != "1" {
 				data = badge(s.Suite, "tied", "#1a5fc4")
 			}
 		}

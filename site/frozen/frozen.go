@@ -39,7 +39,8 @@ func Seal(dir string) error {
 		}
 		defer file.Close()
 		data, err := io.ReadAll(file)
-		if fmt.Fprintf(&sums, "%s  %s\n", checksum(data), name); err != nil {
+		fmt.Fprintf(&sums, "%s  %s\n", checksum(data), name)
+		if err != nil {
 			return err
 		}
 		return file.Sync()

@@ -84,7 +84,8 @@ func Clip(text string, characters int) string { return Escape(clip(text, charact
 
 func clip(text string, characters int) string {
 	for i := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return text[:i] + "…"
 		}
 	}

@@ -100,12 +100,14 @@ func writeDoubts(out *strings.Builder, t *view.Table) {
 		out.WriteString(wording.NoFindings + "\n")
 	}
 	for _, finding := range findings {
-		if out.WriteString("- "); finding.Severe {
+		out.WriteString("- ")
+		if finding.Severe {
 			out.WriteString("**Severe:** ")
 		}
 		out.WriteString(Escape(wording.Join(": ", view.Join(finding.Target, finding.Case), finding.Message)) + "\n")
 	}
-	if out.WriteString("\n"); len(t.Manifest.Notes)+len(t.Manifest.References) > 0 {
+	out.WriteString("\n")
+	if len(t.Manifest.Notes)+len(t.Manifest.References) > 0 {
 		out.WriteString("## Known asymmetries\n\n")
 	}
 	for _, name := range t.Manifest.Notes {

@@ -41,7 +41,8 @@ func readLedger(path string) (ledger, error) {
 	}
 	units, number := ledger{}, 0
 	for line := range bytes.Lines(data) {
-		if number++; line[0] == '#' {
+		number++
+		if line[0] == '#' {
 			continue
 		}
 		name, unit := parseEntry(bytes.TrimRight(line, "\r\n"))

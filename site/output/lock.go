@@ -27,7 +27,8 @@ func Lock(path string) (unlock func(), err error) {
 				_ = lock.Close()
 			}, nil
 		}
-		if _ = lock.Close(); err != nil {
+		_ = lock.Close()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -291,7 +291,8 @@ func (r *Renderer) describeTargets(p *runPage, m *schemas.Manifest) {
 }
 
 func (p *runPage) addDetails(title string, facts []wording.Fact) {
-	if facts = wording.Facts(facts...); len(facts) > 0 {
+	facts = wording.Facts(facts...)
+	if len(facts) > 0 {
 		p.Details = append(p.Details, titled{Title: title, Facts: facts})
 	}
 }

@@ -33,7 +33,8 @@ func HTML(markdown string) string {
 // SplitTitle cuts the heading off Markdown that starts with one.
 func SplitTitle(markdown string) (title, body string) {
 	line, body, _ := strings.Cut(strings.TrimSpace(markdown), "\n")
-	if title = strings.TrimLeft(line, "#"); title == line || !strings.HasPrefix(title, " ") {
+	title = strings.TrimLeft(line, "#")
+	if title == line || !strings.HasPrefix(title, " ") {
 		return "", markdown
 	}
 	return strings.TrimSpace(title), body

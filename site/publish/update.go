@@ -126,7 +126,8 @@ func sizeWarnings(listing string) (warnings []string) {
 	for line := range strings.Lines(listing) {
 		facts, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		size, _ := strconv.ParseFloat(facts[strings.LastIndexByte(facts, ' ')+1:], 64)
-		if total += size; size > fileWarningBytes {
+		total += size
+		if size > fileWarningBytes {
 			warnings = append(warnings, fmt.Sprintf("%s is %s, and GitHub refuses files over 100 MB", name, units.Format(size, units.Bytes)))
 		}
 	}

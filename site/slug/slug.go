@@ -28,7 +28,8 @@ func Name(text string) string {
 func Hashed(readable, identity string) string {
 	words := strings.FieldsFunc(strings.ToLower(readable), func(r rune) bool { return r == '_' || r == '-' || !strings.ContainsRune(ordinary, r) })
 	stem := strings.Join(words, "-")
-	if stem = strings.TrimLeft(stem[max(len(stem)-longest, 0):], "-"); stem == "" {
+	stem = strings.TrimLeft(stem[max(len(stem)-longest, 0):], "-")
+	if stem == "" {
 		stem = "x"
 	}
 	sum := sha256.Sum256([]byte(identity))

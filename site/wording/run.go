@@ -245,7 +245,8 @@ func measuredOnce(t *view.Table) (once bool) {
 			if r == nil || !r.OK() || !r.Gates() || r.Exact {
 				continue
 			}
-			if once = len(r.Values) == 1 && r.Detail().Low == nil; !once {
+			once = len(r.Values) == 1 && r.Detail().Low == nil
+			if !once {
 				return false
 			}
 		}

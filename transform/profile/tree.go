@@ -107,7 +107,8 @@ func (d *Difference) tree() *Node {
 		sizes = append(sizes, node.size())
 	})
 	least := 0.0
-	if slices.Sort(sizes); len(sizes) > mostNodes {
+	slices.Sort(sizes)
+	if len(sizes) > mostNodes {
 		least = sizes[len(sizes)-mostNodes-1]
 	}
 	root.trim(least, 0)

@@ -73,7 +73,8 @@ func Boards(t *view.Table) []Board {
 	for _, tab := range orAny(Values(t, settings.Tabs)) {
 		for _, toggle := range orAny(Values(t, settings.Toggle)) {
 			board := Board{Params: schemas.Params{}.Merge(tab).Merge(toggle)}
-			if board.fill(t, settings); board.Cells > 0 {
+			board.fill(t, settings)
+			if board.Cells > 0 {
 				boards = append(boards, board)
 			}
 		}

@@ -142,7 +142,8 @@ func caseSelector(patterns []string) func(name string) bool {
 	named := make(map[string]bool, len(patterns))
 	var wild []string
 	for _, pattern := range patterns {
-		if named[pattern] = true; strings.ContainsAny(pattern, "*?") {
+		named[pattern] = true
+		if strings.ContainsAny(pattern, "*?") {
 			wild = append(wild, pattern)
 		}
 	}

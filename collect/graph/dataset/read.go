@@ -103,7 +103,8 @@ func parseUser(statement string) (user User, rest string, err error) {
 	user = User{ID: Absent, Age: Absent, Completion: Absent}
 	for property := range strings.SplitSeq(properties, ",") {
 		key, value, _ := strings.Cut(property, ":")
-		switch key, value = strings.TrimSpace(key), strings.TrimSpace(value); key {
+		key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+		switch key {
 		case "id":
 			user.ID, err = parseNumber(value)
 		case "age":

@@ -118,7 +118,8 @@ func widePaths(q *question) {
 	count = func(from int32, hops int) (paths int64) {
 		for _, to := range q.graph.Friends(from) {
 			if to != start && q.graph.Capacity(from, to) >= least {
-				if paths++; hops > 1 {
+				paths++
+				if hops > 1 {
 					paths += count(to, hops-1)
 				}
 			}

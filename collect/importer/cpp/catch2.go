@@ -60,7 +60,8 @@ func (r *catchRun) store(run *draft.Run) {
 		if shared[result.name] {
 			c = c.With("test", result.place)
 		}
-		switch c = c.Distinct(metric.Name); {
+		c = c.Distinct(metric.Name)
+		switch {
 		case result.failure != "" || r.failedTests[result.test]:
 			c.Fail(metric, schemas.StatusFailed, cmp.Or(result.failure, "its test case failed"))
 		case result.low < result.high:

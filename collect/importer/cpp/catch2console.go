@@ -97,7 +97,8 @@ func (c *catchConsole) row(text string, lineNumber int, mayBeCut bool) {
 		return
 	}
 	result := c.start(c.name(rest, lineNumber), c.titles)
-	if c.awaitsMean = c.analysed; !c.analysed {
+	c.awaitsMean = c.analysed
+	if !c.analysed {
 		result.mean = last
 	}
 }

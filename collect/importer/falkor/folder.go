@@ -60,7 +60,8 @@ func ReadFolder(in *draft.Input) error {
 
 func (about meta) add(run *draft.Run, folder string, all metrics) {
 	t := target(about.Vendor, about.Version)
-	if t.Label = cmp.Or(about.Label, t.Label); slices.Contains(run.Manifest.Labels(), t.Label) {
+	t.Label = cmp.Or(about.Label, t.Label)
+	if slices.Contains(run.Manifest.Labels(), t.Label) {
 		t.Label = folder
 	}
 	if run.Manifest.StartedAt.IsZero() {
@@ -76,7 +77,8 @@ func (about meta) add(run *draft.Run, folder string, all metrics) {
 	m := all.mixed(t.Engine + "_")
 	clear(all)
 	run.Expect(len(m.queries) + 8)
-	if m.throughput = float64(m.successes) / about.Elapsed.Value() * 1e3; !(m.p50 > 0) && m.errors == 0 {
+	m.throughput = float64(m.successes) / about.Elapsed.Value() * 1e3
+	if !(m.p50 > 0) && m.errors == 0 {
 		c.Name = mixedCase
 		c.Fail(draft.Lower("latency_p50", "s"), schemas.StatusFailed, "its metrics hold no request")
 	}

@@ -115,7 +115,8 @@ func (r *summaryRun) add(c draft.Case) {
 		throughput: result.Throughput.Value(), memory: quantity(result.Memory, "MB"),
 		successes: result.Successes.Int(), errors: result.Errors.Int(), timeouts: result.Timeouts, failures: result.Failures,
 	}
-	if m.readQueries(result.Queries); !(m.p50 > 0) && m.errors == 0 {
+	m.readQueries(result.Queries)
+	if !(m.p50 > 0) && m.errors == 0 {
 		c.Run.Faultf(0, "%s: latency/p50: cannot read %.40q as a time", r.Vendor, draft.Text(result.Latency["p50"]))
 	}
 	m.add(c)

@@ -118,7 +118,8 @@ func (e *locustEntry) quantile(failedShare float64) func(float64) float64 {
 	return func(q float64) float64 {
 		rank := math.Ceil((failedShare + q*(1-failedShare)) * timed)
 		for _, time := range times {
-			if rank -= float64(e.Histogram[time].Int()); rank <= 0 {
+			rank -= float64(e.Histogram[time].Int())
+			if rank <= 0 {
 				return time
 			}
 		}

@@ -33,7 +33,8 @@ var counters = [...]counter{
 func (c counter) metric(tool string) draft.Metric {
 	metric := draft.Lower(c.name, c.unit).AsExact()
 	metric.Context = !c.gates
-	if tool = strings.ToLower(tool); tool != "" && tool != "callgrind" && tool != "dhat" {
+	tool = strings.ToLower(tool)
+	if tool != "" && tool != "callgrind" && tool != "dhat" {
 		metric.Name = tool + "_" + c.name
 	}
 	return metric

@@ -233,7 +233,8 @@ func (l *log) estimate(line draft.Line, text string) {
 	if !strings.HasPrefix(figures, "[") || strings.Contains(figures, "%") {
 		return // other text, or the change since Criterion's own baseline
 	}
-	if name = cmp.Or(name, l.started, l.previous); name == "" {
+	name = cmp.Or(name, l.started, l.previous)
+	if name == "" {
 		return
 	}
 	l.started, l.measured = "", name

@@ -124,10 +124,12 @@ func (w *writer) writeDrawer(s *subject, fact string, date time.Time, slots map[
 	words, wanted := countWords(sentences[0]), minWords+w.rng.IntN(maxWords-minWords+1)
 	for _, index := range w.rng.Perm(len(w.asides)) {
 		aside := expand(w.rng, w.asides[index], func(name string) string { return w.asideSlot(s, name) })
-		if words += countWords(aside); words > maxWords {
+		words += countWords(aside)
+		if words > maxWords {
 			break
 		}
-		if sentences = append(sentences, aside); words >= wanted {
+		sentences = append(sentences, aside)
+		if words >= wanted {
 			break
 		}
 	}

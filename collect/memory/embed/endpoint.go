@@ -38,7 +38,8 @@ func ParseURL(address string) (*url.URL, error) {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("an embedder is lexical, or a URL such as http://127.0.0.1:11434/v1")
 	}
-	if u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/embeddings"); u.Path == "" {
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/embeddings")
+	if u.Path == "" {
 		u.Path = "/v1"
 	}
 	return u.JoinPath("embeddings"), nil

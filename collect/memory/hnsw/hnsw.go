@@ -105,7 +105,8 @@ func (x *Index) descend(query []float32, to int) []queue.Item {
 }
 
 func (x *Index) searchLayer(query []float32, start queue.Item, width, layer int) []queue.Item {
-	if x.epoch++; x.epoch == 0 {
+	x.epoch++
+	if x.epoch == 0 {
 		clear(x.marks)
 		x.epoch = 1
 	}
@@ -132,7 +133,8 @@ func (x *Index) diverse(candidates []queue.Item, limit int) []int32 {
 	kept := make([]int32, 0, limit)
 	for _, c := range candidates {
 		if !slices.ContainsFunc(kept, func(k int32) bool { return x.similar(x.vectors[c.ID], k).Key > c.Key }) {
-			if kept = append(kept, c.ID); len(kept) == limit {
+			kept = append(kept, c.ID)
+			if len(kept) == limit {
 				break
 			}
 		}

@@ -67,7 +67,8 @@ func decode(text io.Reader, visit func(Question) bool) error {
 		_, _ = dec.ReadToken()
 	}
 	for number := 1; ; number++ {
-		if limited.N = schemas.MaxLineBytes; dec.PeekKind() == ']' {
+		limited.N = schemas.MaxLineBytes
+		if dec.PeekKind() == ']' {
 			_, _ = dec.ReadToken()
 		}
 		var in instance
@@ -129,7 +130,8 @@ func (in *instance) question() Question {
 		if len(said) == 0 || seen[id] {
 			continue
 		}
-		if seen[id] = true; slices.Contains(in.AnswerIDs, id) {
+		seen[id] = true
+		if slices.Contains(in.AnswerIDs, id) {
 			q.Evidence = append(q.Evidence, len(q.Sessions))
 			if answered && !in.abstains() {
 				q.OfficialEvidence = append(q.OfficialEvidence, len(q.Sessions))

@@ -117,7 +117,8 @@ func (p *Palace) Add(ctx context.Context, drawers ...corpus.Drawer) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if added[i].vector = vectors[i]; added[i].level == drawer && p.index != nil {
+		added[i].vector = vectors[i]
+		if added[i].level == drawer && p.index != nil {
 			p.index.Add(vectors[i], p.options.BuildWidth)
 		}
 	}
@@ -149,7 +150,8 @@ func (p *Palace) addNode(n node) int32 {
 
 func (p *Palace) register(n node) int32 {
 	id := int32(len(p.nodes))
-	if p.nodes = append(p.nodes, n); n.level == drawer {
+	p.nodes = append(p.nodes, n)
+	if n.level == drawer {
 		p.drawers = append(p.drawers, id)
 	} else {
 		p.places[placeKey{n.parent, n.text}] = id

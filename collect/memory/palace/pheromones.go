@@ -64,7 +64,8 @@ func (p *Palace) Decay() {
 }
 
 func fade(amount, loss float64) float64 {
-	if amount *= 1 - loss; amount < faintest {
+	amount *= 1 - loss
+	if amount < faintest {
 		return 0
 	}
 	return amount

@@ -202,7 +202,8 @@ func (p *parser) number() Term {
 // nested skips an opening bracket and reads what it holds.
 func (p *parser) nested(read func() Term) Term {
 	p.skip(1)
-	if p.depth++; p.depth > maxDepth {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail("brackets nest deeper than the limit of %d", maxDepth)
 	}
 	term := read()

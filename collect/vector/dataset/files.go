@@ -209,7 +209,8 @@ func findFiles(path string) (rows, queries []string, err error) {
 			unnamed = append(unnamed, file)
 		}
 	}
-	if rows = named; rows == nil {
+	rows = named
+	if rows == nil {
 		rows = unnamed
 	}
 	// A folder of Parquet files is one table.

@@ -37,7 +37,8 @@ func mySQLConfig(address *url.URL) (*mysql.Config, error) {
 		return nil, err
 	}
 	config.User, config.DBName, config.Logger = address.User.Username(), strings.TrimPrefix(address.Path, "/"), &mysql.NopLogger{}
-	if config.Passwd, _ = address.User.Password(); config.DBName == "" {
+	config.Passwd, _ = address.User.Password()
+	if config.DBName == "" {
 		return nil, errors.New("the URL names no database to work in; write it as mysql://user:password@host:port/database")
 	}
 	// The check costs system calls on every statement, and only serves a pool's retries.

@@ -44,7 +44,8 @@ func (n *nearest) add(id int32, distance float32) {
 	for at > 0 && n.found[at-1].distance > distance {
 		at--
 	}
-	if n.found = slices.Insert(n.found, at, neighbour{id, distance}); len(n.found) == k {
+	n.found = slices.Insert(n.found, at, neighbour{id, distance})
+	if len(n.found) == k {
 		n.bound = n.found[k-1].distance
 	}
 }
@@ -137,9 +138,11 @@ func scan(ctx context.Context, rows iter.Seq[dataset.Row], queries *batch, k int
 	tile := newBatch(queries.metric, queries.width, max(1, tileFloats/queries.width/kernelRows)*kernelRows)
 	products := make([]float32, cap(tile.ids))
 	for row := range rows {
-		if tile.add(row.ID, row.Vector); len(tile.ids) == cap(tile.ids) {
+		tile.add(row.ID, row.Vector)
+		if len(tile.ids) == cap(tile.ids) {
 			compare(best, queries, tile, products)
-			if tile.ids, tile.halves = tile.ids[:0], tile.halves[:0]; ctx.Err() != nil {
+			tile.ids, tile.halves = tile.ids[:0], tile.halves[:0]
+			if ctx.Err() != nil {
 				break
 			}
 		}

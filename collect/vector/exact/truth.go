@@ -37,7 +37,8 @@ func NewTruth(ctx context.Context, table *dataset.Table, filter dataset.Filter, 
 	}
 	truth := &Truth{table: table, filter: filter}
 	for range table.Select(filter) {
-		if truth.Want++; truth.Want == k {
+		truth.Want++
+		if truth.Want == k {
 			break
 		}
 	}

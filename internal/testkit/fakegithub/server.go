@@ -68,7 +68,8 @@ func Start(t testing.TB) *Server {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.requests++; r.Header.Get("Authorization") != "Bearer "+Token {
+		s.requests++
+		if r.Header.Get("Authorization") != "Bearer "+Token {
 			reply(w, http.StatusUnauthorized, object{"message": "Bad credentials"})
 			return
 		}

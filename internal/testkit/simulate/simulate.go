@@ -143,7 +143,8 @@ func (m Machine) Interleaved(cells, rounds int, judge *decide.Judge) *store.Run 
 			a.Values = append(a.Values, speed*noiseA())
 			b.Values = append(b.Values, speed*noiseB()*m.factor(cell))
 			if judge != nil && round >= nextLook {
-				if nextLook = round + round/10; judge.Decided(&a, &b, cells) {
+				nextLook = round + round/10
+				if judge.Decided(&a, &b, cells) {
 					break
 				}
 			}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/phrase"
 	"benchpub/site"
 	"benchpub/site/page"
-	"benchpub/site/wording"
 )
 
 // siteFlags are what the commands that build the site share.
@@ -45,7 +45,7 @@ func (a *app) buildSite(options site.Options) error {
 		a.warn(options.Results + " holds no run: store one with collect or import")
 	}
 	fmt.Fprintf(a.stderr, "Built %s and %s: %d of %s written, %d removed.\n",
-		wording.Count(result.Runs, "run"), wording.Count(result.Releases, "release"), result.Written, wording.Count(result.Files, "file"), result.Removed)
+		phrase.Count(result.Runs, "run"), phrase.Count(result.Releases, "release"), result.Written, phrase.Count(result.Files, "file"), result.Removed)
 	return nil
 }
 

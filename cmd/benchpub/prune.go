@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/site/publish"
-	"benchpub/site/wording"
 	"benchpub/transform/trend"
 )
 
@@ -46,7 +46,7 @@ every week and, for up to half of the rest, the runs that show where a series ch
 			if f.dryRun {
 				verb = "Would remove"
 			}
-			fmt.Fprintf(a.stderr, "%s %s.\n", verb, wording.Count(len(removed), "run"))
+			fmt.Fprintf(a.stderr, "%s %s.\n", verb, phrase.Count(len(removed), "run"))
 			return nil
 		},
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/phrase"
 	"benchpub/site/publish"
-	"benchpub/site/wording"
 )
 
 func publishCommand(a *app) *cobra.Command {
@@ -56,7 +56,7 @@ It uses your git and its credentials, away from your checkout. It touches nothin
 
 func (a *app) reportPush(outcome *publish.Outcome, remote publish.Remote) {
 	a.warn(outcome.Warnings...)
-	files := wording.Count(len(outcome.Changes), "file")
+	files := phrase.Count(len(outcome.Changes), "file")
 	switch {
 	case len(outcome.Changes) == 0:
 		fmt.Fprintf(a.stderr, "%s is up to date.\n", remote.Branch)

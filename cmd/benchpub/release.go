@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/site"
 	"benchpub/site/frozen"
 	"benchpub/site/page"
-	"benchpub/site/wording"
 )
 
 // zipBeside is the value of a bare --zip.
@@ -92,7 +92,7 @@ func (a *app) release(options site.Options, release site.ReleaseOptions, zip str
 	case len(stored.Runs):
 		fmt.Fprintf(a.stderr, "Froze %s. %s.\n", stored.Dir, stored.Headline)
 	default:
-		fmt.Fprintf(a.stderr, "Added %s to %s. %s.\n", wording.Count(stored.Added, "run"), stored.Dir, stored.Headline)
+		fmt.Fprintf(a.stderr, "Added %s to %s. %s.\n", phrase.Count(stored.Added, "run"), stored.Dir, stored.Headline)
 	}
 	if zip != "" {
 		if err := frozen.Zip(stored.Release, zip); err != nil {

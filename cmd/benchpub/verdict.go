@@ -11,11 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"benchpub/internal/atomicfile"
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/site"
 	"benchpub/site/markdown"
 	"benchpub/site/text"
-	"benchpub/site/wording"
 	"benchpub/transform/compare"
 	"benchpub/transform/judge"
 )
@@ -86,7 +86,7 @@ func (a *app) explainUndecided(analysis *schemas.Analysis) {
 	}
 	first := fmt.Sprintf("%s (%s): %s", compare.NamesOf(analysis).Of(cells[0]), cells[0].Metric, cells[0].Reason)
 	fmt.Fprintf(a.stderr, "benchpub: --fail-on inconclusive fails on %s, such as %s\n",
-		wording.Count(len(cells), "undecided result"), text.Printable(first))
+		phrase.Count(len(cells), "undecided result"), text.Printable(first))
 }
 
 func (a *app) writeAnalysis(analysis *schemas.Analysis, f *verdictFlags) error {

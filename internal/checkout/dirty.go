@@ -2,12 +2,13 @@ package checkout
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"benchpub/internal/phrase"
 )
 
 // sourceExtensions are those of files that a compiler or interpreter may pick up.
@@ -46,11 +47,8 @@ func dirtyFiles(ctx context.Context, git Git, inCI bool, ignored []string) strin
 		}
 	}
 	const named = 3
-	if len(changed) > named {
-		return fmt.Sprintf("%s and %d more changed", strings.Join(changed[:named], ", "), len(changed)-named)
-	}
 	if len(changed) > 0 {
-		return strings.Join(changed, ", ") + " changed"
+		return phrase.Some(changed, named) + " changed"
 	}
 	slices.Sort(untracked)
 	for _, extension := range slices.Compact(untracked) {

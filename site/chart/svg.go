@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/transform/view"
 )
@@ -35,14 +36,8 @@ func EscapeXML(text string) string {
 // TextWidth estimates, with no font at hand, the most that a text takes at 12 pixels.
 func TextWidth(text string) int { return utf8.RuneCountInString(text) * 7 }
 
-// shorten cuts from the middle, since names tend to differ at their ends.
-func shorten(text string, width int) string {
-	letters, most := []rune(text), width/TextWidth("x")
-	if len(letters) <= most {
-		return text
-	}
-	return string(letters[:most/3]) + "…" + string(letters[len(letters)-2*most/3+1:])
-}
+// shorten fits a text into a width in pixels.
+func shorten(text string, width int) string { return phrase.Shorten(text, width/TextWidth("x")) }
 
 // canvas is an SVG file being drawn from the top down.
 type canvas struct {

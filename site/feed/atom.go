@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/page"
@@ -59,7 +60,7 @@ func Atom(site *page.Site, home page.Home, runs []*page.Listed) ([]byte, error) 
 		judgement, _ := l.Verdict()
 		var path string
 		if changes := steps[m.ID]; changes != nil {
-			e.Title, e.Summary, path = wording.Count(len(changes), "series")+" regressed", describe(changes), changes[0].Path
+			e.Title, e.Summary, path = phrase.Count(len(changes), "series")+" regressed", describe(changes), changes[0].Path
 		} else if judgement.Verdict == schemas.VerdictRegressed {
 			// The run's page outlives its comparison's, and leads to it.
 			e.Title, e.Summary, path = "Regressed", judgement.Headline, page.RunPath(m.ID, ".html")

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/site/markdown"
 	"benchpub/site/text"
@@ -50,7 +51,7 @@ func (j Job) Report(a *schemas.Analysis, key, reportURL string) error {
 	failing := a.WorstFirst(func(c *schemas.Cell) bool { return c.Effect == schemas.VerdictRegressed })
 	names := compare.NamesOf(a)
 	for _, c := range failing[:min(len(failing), mostAnnotations)] {
-		j.Annotate("error", wording.Join(" ", names.Of(c), compare.MetricName(c.Metric), wording.Result(c)), names.Sentence(c)+".")
+		j.Annotate("error", phrase.Join(" ", names.Of(c), compare.MetricName(c.Metric), wording.Result(c)), names.Sentence(c)+".")
 	}
 	room := summaryBytes - 1
 	if earlier, err := os.Stat(j.Getenv("GITHUB_STEP_SUMMARY")); err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/site/wording"
 )
@@ -111,7 +112,7 @@ func (r *report) opening(key, reportURL string) string {
 	}
 	verdict = cmp.Or(verdict, string(r.Verdict))
 	title += ": " + Clip(strings.ToLower(verdict[:min(1, len(verdict))])+verdict[min(1, len(verdict)):], shortLength)
-	icon, story := cmp.Or(verdictIcons[r.Verdict], "⚠️"), wording.Join(" ", Clip(story, 2*proseLength), link("Full report", reportURL, ""))
+	icon, story := cmp.Or(verdictIcons[r.Verdict], "⚠️"), phrase.Join(" ", Clip(story, 2*proseLength), link("Full report", reportURL, ""))
 	if r.Verdict == schemas.VerdictPass {
 		return icon + " **" + title + ".** " + story + "\n\n"
 	}
@@ -122,7 +123,7 @@ func (r *report) reproduce() string {
 	if r.Reproduce == "" {
 		return ""
 	}
-	return "To measure it on your own machine:\n\n" + Preformatted(clip(r.Reproduce, queryLength)) + "\n\n"
+	return "To measure it on your own machine:\n\n" + Preformatted(phrase.Clip(r.Reproduce, queryLength)) + "\n\n"
 }
 
 func (r *report) howToAccept() string {

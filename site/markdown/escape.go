@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"benchpub/internal/phrase"
 )
 
 // Escape returns text that shows as itself, on one line, in a paragraph, a
@@ -80,17 +82,7 @@ func isAlphanumeric(b byte) bool {
 }
 
 // Clip is Escape for the first characters of a text, with a mark where it was cut.
-func Clip(text string, characters int) string { return Escape(clip(text, characters)) }
-
-func clip(text string, characters int) string {
-	for i := range text {
-		characters--
-		if characters < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
-}
+func Clip(text string, characters int) string { return Escape(phrase.Clip(text, characters)) }
 
 // Preformatted returns a block of code that keeps its lines and cannot be broken out of.
 func Preformatted(code string) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
@@ -44,7 +45,7 @@ func (r *report) fold(shown []*schemas.Cell) string {
 func (r *report) geomeans() string {
 	return r.list("", len(r.Geomeans), func(i int) string {
 		m := r.Geomeans[i]
-		name := wording.Join(": ", wording.Target(r.Analysis, m.CandidateTarget), compare.MetricName(m.Metric))
+		name := phrase.Join(": ", wording.Target(r.Analysis, m.CandidateTarget), compare.MetricName(m.Metric))
 		values := units.Format(m.Baseline, m.Unit) + " → " + units.Format(m.Candidate, m.Unit)
 		return fmt.Sprintf("- Geometric mean of %s, over %d benchmarks: %s (%s)\n", Clip(name, nameLength), m.Cells, Clip(values, nameLength), units.FormatChange(m.DeltaPct))
 	})
@@ -63,7 +64,7 @@ func (r *report) details(shown []*schemas.Cell) (text string) {
 		lines := append(r.deviations(shown, name), r.otherFigures(c)...)
 		text += r.list("**"+Clip(name, nameLength)+"**\n\n", len(lines), func(i int) string { return "- " + Clip(lines[i], proseLength) + "\n" })
 		if query := noteOn(c).Query; query != "" {
-			text += r.fit("A query of " + Clip(name, nameLength) + ":\n\n" + Preformatted(clip(query, queryLength)) + "\n\n")
+			text += r.fit("A query of " + Clip(name, nameLength) + ":\n\n" + Preformatted(phrase.Clip(query, queryLength)) + "\n\n")
 		}
 	}
 	return text

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"benchpub/content"
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
@@ -23,7 +24,7 @@ func Run(t *view.Table, targets *schemas.Analysis, image func(*view.Chart) strin
 	var out strings.Builder
 	m, boards := t.Manifest, rank.Boards(t)
 	headline, lede := wording.RunHeadline(t, rank.Main(t, boards))
-	fmt.Fprintf(&out, "# %s\n\n%s\n\n", Escape(headline), Escape(wording.Join(". ", wording.Join(", ", "Suite "+wording.Suite(m), wording.Moment(m.StartedAt)), lede)))
+	fmt.Fprintf(&out, "# %s\n\n%s\n\n", Escape(headline), Escape(phrase.Join(". ", phrase.Join(", ", "Suite "+wording.Suite(m), wording.Moment(m.StartedAt)), lede)))
 	if targets != nil && wording.OneEngine(m) {
 		fmt.Fprintf(&out, "**%s**\n\n", Escape(targets.Headline))
 	}
@@ -104,7 +105,7 @@ func writeDoubts(out *strings.Builder, t *view.Table) {
 		if finding.Severe {
 			out.WriteString("**Severe:** ")
 		}
-		out.WriteString(Escape(wording.Join(": ", view.Join(finding.Target, finding.Case), finding.Message)) + "\n")
+		out.WriteString(Escape(phrase.Join(": ", view.Join(finding.Target, finding.Case), finding.Message)) + "\n")
 	}
 	out.WriteString("\n")
 	if len(t.Manifest.Notes)+len(t.Manifest.References) > 0 {
@@ -148,7 +149,7 @@ func writeWinningSettings(out *strings.Builder, t *view.Table, board *rank.Board
 		if !slices.Contains(board.Metrics, cell.Metric) || !cell.Params.Contains(board.Params) || !cell.OK() || cell.Detail().Reason == "" {
 			continue
 		}
-		row := []string{Escape(wording.Join(" ", cell.Metric, view.Telling(cell.Params, t.Common.Merge(board.Params))))}
+		row := []string{Escape(phrase.Join(" ", cell.Metric, view.Telling(cell.Params, t.Common.Merge(board.Params))))}
 		for i, figure := range cell.Figures {
 			text := Escape(figureText(cell.Records[i], figure))
 			if cell.Records[i] != nil {
@@ -180,7 +181,7 @@ func writeCells(out *strings.Builder, t *view.Table, gating bool, summary string
 		if cell.Gates() != gating {
 			continue
 		}
-		texts := []string{wording.Join(" ", cell.Case, view.Telling(cell.Params, t.Common)), cell.Metric}
+		texts := []string{phrase.Join(" ", cell.Case, view.Telling(cell.Params, t.Common)), cell.Metric}
 		if cell.IsTimeline() {
 			texts[1] += " (peak)"
 		}
@@ -207,7 +208,7 @@ func figureText(record *schemas.Record, figure view.Figure) string {
 	if figure.Outcome != view.Measured {
 		return string(figure.Outcome)
 	}
-	text := wording.Join(" ", figure.Text(record.Unit), wording.Wobble(figure, record.Unit))
+	text := phrase.Join(" ", figure.Text(record.Unit), wording.Wobble(figure, record.Unit))
 	switch {
 	case record.Detail().Goal == nil:
 		return text

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -104,7 +105,7 @@ type board struct {
 func (r *Renderer) board(t *view.Table, ranking *rank.Board) *board {
 	b := &board{Label: view.Join("Ranking", ranking.Params.String()), Cells: ranking.Cells, Note: wording.RankedBy(t, ranking)}
 	if ranking.Excluded > 0 {
-		b.Note += fmt.Sprintf(" Not ranked: %s whose answers, units or bases differ.", wording.Count(ranking.Excluded, "measurement"))
+		b.Note += fmt.Sprintf(" Not ranked: %s whose answers, units or bases differ.", phrase.Count(ranking.Excluded, "measurement"))
 	}
 	var bases []string
 	worst := 0.0

@@ -1,9 +1,9 @@
 package page
 
 import (
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/site/display"
-	"benchpub/site/wording"
 )
 
 // mostJudgedRows is how many rows a comparison's page holds when the rest are a click away.
@@ -23,7 +23,7 @@ func (r *Renderer) Comparison(path string, a *schemas.Analysis) ([]byte, error) 
 	}
 	p := display.NewComparison(a, root)
 	if r.Site.live() && a.Baseline.Run != a.Candidate.Run && len(p.Rows) > mostJudgedRows {
-		text := "This page has the first " + wording.Count(mostJudgedRows, "row") + ". See all " + wording.Count(len(p.Rows), "row")
+		text := "This page has the first " + phrase.Count(mostJudgedRows, "row") + ". See all " + phrase.Count(len(p.Rows), "row")
 		p.Rows, p.Rest = p.Rows[:mostJudgedRows], &Link{Text: text, URL: up + pairPath("", a.Candidate.Run)}
 	}
 	return r.render(path, a.Candidate.Label+" against "+a.Baseline.Label, a.Headline, "comparison", comparison{p, newProfiles(a)})

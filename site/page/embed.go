@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/suggest"
 	"benchpub/schemas"
 	"benchpub/site/display"
@@ -46,7 +47,7 @@ func (r *Renderer) Embed(kind string, t *view.Table, e Embed, root string) (stri
 		Figures []*figure
 		Source  []Link
 	}
-	run := Link{Text: wording.Join(" of ", "The run", wording.Moment(m.StartedAt)), URL: root + RunPath(m.ID, ".html")}
+	run := Link{Text: phrase.Join(" of ", "The run", wording.Moment(m.StartedAt)), URL: root + RunPath(m.ID, ".html")}
 	p.Source = display.Links(run, Link{Text: Title(m)}, display.Commit(&m.Origin))
 	switch kind {
 	case "leaderboard":

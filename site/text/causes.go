@@ -5,6 +5,7 @@ import (
 	"io"
 	"text/tabwriter"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/site/wording"
 )
@@ -18,10 +19,10 @@ func writeCauses(out io.Writer, a *schemas.Analysis) {
 		if len(causes) == 0 {
 			continue
 		}
-		fmt.Fprintf(out, "\nWhere %s grew, in %s:\n", Printable(shorten(wording.NewTable(a).Name(c), longestName)), wording.ProfileSubject(c))
+		fmt.Fprintf(out, "\nWhere %s grew, in %s:\n", Printable(phrase.Shorten(wording.NewTable(a).Name(c), longestName)), wording.ProfileSubject(c))
 		writer := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		for _, f := range causes {
-			name, place := Printable(shorten(f.Function, longestName)), Printable(shorten(f.Place, longestName))
+			name, place := Printable(phrase.Shorten(f.Function, longestName)), Printable(phrase.Shorten(f.Place, longestName))
 			if f.InLibraries {
 				name += ", " + wording.InLibraries
 			}

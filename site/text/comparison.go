@@ -5,11 +5,11 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
@@ -47,7 +47,7 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 	fmt.Fprintln(out, Printable("baseline:  "+wording.SideLine(&a.Baseline)))
 	fmt.Fprintln(out, Printable("candidate: "+wording.SideLine(&a.Candidate)))
 	if settings := wording.SettingsThatDiffer(a); settings != "" {
-		fmt.Fprintln(out, Printable("settings:  "+shorten(settings, longestName)))
+		fmt.Fprintln(out, Printable("settings:  "+phrase.Shorten(settings, longestName)))
 	}
 	if !options.OmitWarnings {
 		for _, warning := range a.Warnings {
@@ -67,7 +67,7 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 		}
 	}
 	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable && !wording.SameCode(a) {
-		fmt.Fprintf(out, "Add --all for the %s not listed.\n", wording.Count(hidden, "result"))
+		fmt.Fprintf(out, "Add --all for the %s not listed.\n", phrase.Count(hidden, "result"))
 	}
 	if len(cells) > screenRows {
 		fmt.Fprintln(out, "\n"+Printable(a.Headline))
@@ -80,7 +80,7 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	writer, table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), wording.NewTable(a)
 	row := func(columns ...string) {
 		for i := range columns {
-			columns[i] = Printable(shorten(columns[i], longestName))
+			columns[i] = Printable(phrase.Shorten(columns[i], longestName))
 		}
 		fmt.Fprintln(writer, strings.Join(columns, "\t"))
 	}
@@ -89,7 +89,7 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	numbers := map[string]int{}
 	for _, c := range cells {
 		short := *c
-		short.Case = shorten(c.Case, longestCase)
+		short.Case = phrase.Shorten(c.Case, longestCase)
 		columns := table.Row(&short)
 		if c.Reason != "" {
 			if numbers[c.Reason] == 0 {
@@ -102,7 +102,7 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 	}
 	for i := 0; withMeans && i < len(a.Geomeans); i++ {
 		m := a.Geomeans[i]
-		row(wording.Join(": ", wording.Target(a, m.CandidateTarget), fmt.Sprintf("geomean of %d", m.Cells)), m.Metric,
+		row(phrase.Join(": ", wording.Target(a, m.CandidateTarget), fmt.Sprintf("geomean of %d", m.Cells)), m.Metric,
 			units.Format(m.Baseline, m.Unit), units.Format(m.Candidate, m.Unit), units.FormatChange(m.DeltaPct))
 	}
 	_ = writer.Flush() // out keeps the error
@@ -113,18 +113,6 @@ func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withM
 
 // A name has room beyond its case for every parameter, since any one may be what tells two rows apart.
 const longestCase, longestName = 120, 400
-
-// shorten cuts the middle of a long name, which would pad every other row to its width.
-func shorten(name string, most int) string {
-	if len(name) <= most {
-		return name
-	}
-	runes := []rune(name)
-	if len(runes) <= most {
-		return name
-	}
-	return string(slices.Concat(runes[:most/3], []rune("…"), runes[len(runes)-2*most/3:]))
-}
 
 // Printable keeps users' text from steering a terminal, or a CI runner, for which a line that begins with two colons is a command.
 func Printable(text string) string {

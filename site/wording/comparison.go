@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"benchpub/internal/budget"
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
+	"benchpub/transform/rank"
 )
 
 // None stands where there is no value.
@@ -30,7 +32,7 @@ func Value(value *float64, unit string) string {
 func Change(c *schemas.Cell) string {
 	switch {
 	case showsRatio(c):
-		return times(oriented(c, c.Ratio.Value))
+		return rank.Times(oriented(c, c.Ratio.Value))
 	case c.DeltaPct != nil:
 		return change(c, *c.DeltaPct)
 	case c.Measured() && c.Baseline != nil && *c.Baseline == 0:
@@ -51,33 +53,11 @@ func oriented(c *schemas.Cell, ratio float64) float64 {
 	return ratio
 }
 
-func times(ratio float64) string {
-	switch {
-	case ratio < 9.995:
-		return fmt.Sprintf("%.2f×", ratio)
-	case ratio < 99.95:
-		return fmt.Sprintf("%.1f×", ratio)
-	}
-	return fmt.Sprintf("%.0f×", ratio)
-}
-
 func change(c *schemas.Cell, pct float64) string {
 	if c.Guard != nil && c.Guard.Points != nil && c.Baseline != nil {
 		return strings.TrimSuffix(units.FormatChange(pct**c.Baseline), "%") + " pt"
 	}
 	return units.FormatChange(pct)
-}
-
-// Difference spells a cell's change in its own unit, or is empty where Change says as much.
-func Difference(c *schemas.Cell) string {
-	if c.DeltaPct == nil || c.Baseline == nil || c.Candidate == nil || *c.DeltaPct == 0 || c.Unit == units.Ratio {
-		return ""
-	}
-	difference := units.Format(*c.Candidate-*c.Baseline, c.Unit)
-	if *c.Candidate > *c.Baseline {
-		return "+" + difference
-	}
-	return difference
 }
 
 // Interval spells the bounds on a cell's change.
@@ -89,7 +69,7 @@ func Interval(c *schemas.Cell) string {
 		return "exact"
 	case showsRatio(c):
 		low, high := oriented(c, c.Ratio.Low), oriented(c, c.Ratio.High)
-		return times(min(low, high)) + " to " + times(max(low, high))
+		return rank.Times(min(low, high)) + " to " + rank.Times(max(low, high))
 	case c.DeltaPct != nil && (c.Guard == nil || c.Guard.Points == nil):
 		return units.FormatBounds(*c.DeltaPct, *c.DeltaLowPct, *c.DeltaHighPct)
 	}
@@ -132,7 +112,7 @@ func number(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 // Deviation spells one side's standard deviation: "14.1 µs (0.7%) in 6 samples".
 func Deviation(s schemas.Spread, unit string) string {
 	if s.N < 2 {
-		return "only " + Count(int(s.N), "sample")
+		return "only " + phrase.Count(int(s.N), "sample")
 	}
 	return fmt.Sprintf("%s (%.1f%%) in %d samples", units.Format(s.Stddev, unit), 100*s.CV, s.N)
 }
@@ -161,17 +141,6 @@ func OtherCPU(a *schemas.Analysis) string {
 		return ""
 	}
 	return "The sides ran on different CPUs, so counts are judged, but a change that all timings share may be the machine's."
-}
-
-// Counts spells a tally, the most pressing verdict first.
-func Counts(counts schemas.Counts) string {
-	var parts []string
-	for _, verdict := range schemas.CellVerdicts() {
-		if counts[verdict] > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", counts[verdict], Verdict(verdict)))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 // Threshold spells what a rule sets.
@@ -256,16 +225,4 @@ func Target(a *schemas.Analysis, label string) string {
 		return label
 	}
 	return ""
-}
-
-// Join spells the parts that are not empty, with a separator between them.
-func Join(separator string, parts ...string) string {
-	var text string
-	for _, part := range parts {
-		if text != "" && part != "" {
-			text += separator
-		}
-		text += part
-	}
-	return text
 }

@@ -9,19 +9,12 @@ import (
 	"strings"
 	"time"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
-
-// Count spells a number of things: "1 case", "12 cases", "3 series".
-func Count(n int, noun string) string {
-	if n != 1 && !strings.HasSuffix(noun, "s") {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
 
 // Moment spells a time, in UTC so that every build says the same. It is empty for a file that gives none.
 func Moment(t time.Time) string {
@@ -73,15 +66,15 @@ func RunHeadline(t *view.Table, board *rank.Board) (headline, lede string) {
 		}
 		return BoardHeadline(t, board), lede
 	}
-	headline = Count(len(t.Cases), "case") + " measured"
+	headline = phrase.Count(len(t.Cases), "case") + " measured"
 	if failed > 0 {
-		headline = fmt.Sprintf("%d of %s did not succeed", failed, Count(len(t.Cases), "case"))
+		headline = fmt.Sprintf("%d of %s did not succeed", failed, phrase.Count(len(t.Cases), "case"))
 	}
 	if len(t.Cases) == 0 {
 		headline = "Nothing measured"
 	}
 	if len(metrics) > 0 {
-		lede = Join(": ", Join(" of ", view.Sentence(Metrics(metrics)), Targets(t.Manifest)), extent(t, metrics)) + "."
+		lede = phrase.Join(": ", phrase.Join(" of ", view.Sentence(Metrics(metrics)), Targets(t.Manifest)), extent(t, metrics)) + "."
 	}
 	return headline, lede
 }
@@ -98,7 +91,7 @@ func BoardHeadline(t *view.Table, board *rank.Board) string {
 
 // RankedBy says what a ranking rests on.
 func RankedBy(t *view.Table, board *rank.Board) string {
-	scope := Join(" at ", Count(board.Cells, "measurement"), view.Telling(board.Params, t.Common))
+	scope := phrase.Join(" at ", phrase.Count(board.Cells, "measurement"), view.Telling(board.Params, t.Common))
 	return fmt.Sprintf("By the geometric mean of %s, over %s.", Metrics(board.Metrics), scope)
 }
 
@@ -138,16 +131,7 @@ func Metrics(names []string) string {
 	for i, name := range names {
 		plain[i] = view.Metric(name)
 	}
-	return List(plain)
-}
-
-// List joins words as a sentence does: "a, b and c".
-func List(words []string) string {
-	if len(words) == 0 {
-		return ""
-	}
-	last := len(words) - 1
-	return Join(" and ", strings.Join(words[:last], ", "), words[last])
+	return phrase.List(plain)
 }
 
 // Fact is one named value.
@@ -177,8 +161,8 @@ func Environment(t *view.Table) []Fact {
 		}
 	}
 	facts := []Fact{
-		{"Machine", cmp.Or(Join("; ", machines...), m.Machine, "not recorded")},
-		{"System", Join(" ", m.Host().OS, m.Host().Kernel, m.Host().Arch)},
+		{"Machine", cmp.Or(phrase.Join("; ", machines...), m.Machine, "not recorded")},
+		{"System", phrase.Join(" ", m.Host().OS, m.Host().Kernel, m.Host().Arch)},
 		{"Dataset", m.Dataset.Name}, {"Parameters", t.Common.String()}, {"Profile", m.Profile}, {"Imported from", m.Source}, {"Branch", m.Branch},
 	}
 	if took := m.FinishedAt.Sub(m.StartedAt).Round(time.Second); took > 0 {
@@ -194,10 +178,10 @@ func Environment(t *view.Table) []Fact {
 func Machine(h schemas.Host) string {
 	text := h.CPU
 	if h.Cores > 0 {
-		text = Join(", ", text, Count(h.Cores, "core"))
+		text = phrase.Join(", ", text, phrase.Count(h.Cores, "core"))
 	}
 	if h.MemoryBytes > 0 {
-		text = Join(", ", text, units.Format(float64(h.MemoryBytes), units.Bytes))
+		text = phrase.Join(", ", text, units.Format(float64(h.MemoryBytes), units.Bytes))
 	}
 	return text
 }
@@ -336,7 +320,7 @@ func Reference(r schemas.Reference) string {
 	if !r.Comparable {
 		text += ", not comparable with this run"
 	}
-	return Join(". ", text, r.Note)
+	return phrase.Join(". ", text, r.Note)
 }
 
 // Engines tabulates what the targets are: a row of values for each, under the

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/transform/view"
 )
@@ -20,9 +21,9 @@ func Subject(t *view.Table) string {
 		for i := range m.Targets {
 			names[i] = versioned(&m.Targets[i])
 		}
-		who = List(names)
+		who = phrase.List(names)
 	}
-	text := who + " ran " + Count(len(t.Cases), Suite(m)+" benchmark")
+	text := who + " ran " + phrase.Count(len(t.Cases), Suite(m)+" benchmark")
 	if m.Dataset.Name != "" {
 		text += " on the dataset “" + m.Dataset.Name + "”"
 	}
@@ -30,7 +31,7 @@ func Subject(t *view.Table) string {
 		text += " (" + sizes + ")"
 	}
 	if len(m.Shards) == 1 {
-		text = Join(", using ", text, Machine(m.Host()))
+		text = phrase.Join(", using ", text, Machine(m.Host()))
 	}
 	return text + "."
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
 )
@@ -63,7 +64,9 @@ var plainResults = map[schemas.CellVerdict]string{
 }
 
 // SideLine spells a side with all that is known of it.
-func SideLine(s *schemas.Side) string { return Join(" · ", slices.Insert(Side(s), 0, s.Label)...) }
+func SideLine(s *schemas.Side) string {
+	return phrase.Join(" · ", slices.Insert(Side(s), 0, s.Label)...)
+}
 
 // ToAccept returns the lines of a commit's message that would accept all of an analysis's regressions that can be:
 // one for each benchmark or, where that would be a long list, one for them all.

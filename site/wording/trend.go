@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/transform/history"
@@ -27,7 +28,7 @@ func TrendHeadline(t *schemas.Trend) string {
 		}
 	}
 	return fmt.Sprintf("%d series over %s of %s: %s for the worse, %d for the better, %d creeping, %d ended.",
-		t.Series, Count(t.Runs, "run"), t.Branch, Count(regressed, "step"), len(t.Changes)-regressed, len(t.Creep), len(t.Ended))
+		t.Series, phrase.Count(t.Runs, "run"), t.Branch, phrase.Count(regressed, "step"), len(t.Changes)-regressed, len(t.Creep), len(t.Ended))
 }
 
 // TrendTables lays out the parts of a trend report that have rows.
@@ -37,10 +38,10 @@ func TrendTables(t *schemas.Trend) []TrendTable {
 	for _, c := range t.Changes {
 		where := c.Run
 		if c.Commit != "" {
-			where = Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit))
+			where = phrase.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit))
 		}
 		row := append([]string{c.Time.Format("2006-01-02"), name(c.SeriesID), c.Metric}, shift(c.Shift, c.Unit)...)
-		changes.Rows, changes.Links = append(changes.Rows, append(row, Join(": ", string(c.Verdict), c.Reason), where)), append(changes.Links, c.URL)
+		changes.Rows, changes.Links = append(changes.Rows, append(row, phrase.Join(": ", string(c.Verdict), c.Reason), where)), append(changes.Links, c.URL)
 	}
 	creep := TrendTable{Title: "Slow creep", Header: []string{"case", "metric", "before", "now", "change", "since"}}
 	for _, c := range t.Creep {
@@ -91,7 +92,7 @@ func seriesNamer(t *schemas.Trend) func(schemas.SeriesID) string {
 		return ""
 	}
 	return func(id schemas.SeriesID) string {
-		return Join(" · ", when(len(suites) > 1, id.Suite), Join(" ", id.Case, id.Params.String()),
+		return phrase.Join(" · ", when(len(suites) > 1, id.Suite), phrase.Join(" ", id.Case, id.Params.String()),
 			when(id.Target != history.DefaultTarget, id.Target), id.Key, when(len(t.Platforms) > 1, id.Platform))
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"benchpub/internal/budget"
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -111,5 +112,5 @@ func (c *comparison) goals() string {
 	if all == 0 {
 		return ""
 	}
-	return fmt.Sprintf("the suite's own goals are met in %d of %s", met, counted(all, "result"))
+	return fmt.Sprintf("the suite's own goals are met in %d of %s", met, phrase.Count(all, "result"))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/schemas"
 )
 
@@ -65,13 +66,6 @@ func (c *comparison) tally() (counts tally) {
 	return counts
 }
 
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
-
 // others spells the benchmarks that the headline has not named: "The other 13 benchmarks did not change."
 func (t tally) others() string {
 	phrases := [standings][2]string{
@@ -98,9 +92,9 @@ func (t tally) others() string {
 	case total == 1:
 		return "The other benchmark " + last + "."
 	case len(parts) == 1:
-		return "The other " + counted(total, "benchmark") + " " + last + "."
+		return "The other " + phrase.Count(total, "benchmark") + " " + last + "."
 	}
-	return "Of the other " + counted(total, "benchmark") + ", " + strings.Join(parts[:len(parts)-1], ", ") + " and " + parts[len(parts)-1] + "."
+	return "Of the other " + phrase.Count(total, "benchmark") + ", " + phrase.List(parts) + "."
 }
 
 // worst returns the most pressing cell that has a standing, or nil.
@@ -157,7 +151,7 @@ func (c *comparison) noRegression(counts tally) string {
 	if measured == 0 && counts[identical] > 0 {
 		return "Both sides run the same code, so there was nothing to measure."
 	}
-	text := "No regression in " + counted(measured, "benchmark")
+	text := "No regression in " + phrase.Count(measured, "benchmark")
 	switch counts[improved] {
 	case 0:
 	case 1:

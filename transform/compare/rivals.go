@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -132,7 +133,7 @@ func (c *comparison) standings() string {
 		var outcomes []string
 		for k, verdict := range [...]schemas.CellVerdict{schemas.CellFaster, schemas.CellSlower, schemas.CellTied, schemas.CellInconclusive} {
 			if counts[verdict] > 0 {
-				outcomes = append(outcomes, words[k]+" in "+counted(counts[verdict], "result"))
+				outcomes = append(outcomes, words[k]+" in "+phrase.Count(counts[verdict], "result"))
 			}
 		}
 		names := [...]string{m.candidate.Label, m.baseline.Label}

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 )
@@ -170,8 +171,5 @@ func differences(before, after map[string]string) []string {
 // someOf lists a few names, and counts the rest.
 func someOf(names []string) string {
 	const most = 5
-	if len(names) <= most {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	return phrase.Some(names, most)
 }

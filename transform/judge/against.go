@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"benchpub/internal/checkout"
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/transform/history"
@@ -61,12 +62,12 @@ func describe(h *history.History, base Base, sources []history.Source, now time.
 	}
 	skipped = slices.DeleteFunc(skipped, func(commit string) bool { return earlier[commit] })
 	if len(skipped) > 0 {
-		place = fmt.Sprintf("%s before %s", count(len(skipped), "commit"), place)
+		place = fmt.Sprintf("%s before %s", phrase.Count(len(skipped), "commit"), place)
 	}
 	note := fmt.Sprintf("The baseline is run %s of commit %s, %s. It is %s old.",
 		m.ID, history.Short(m.Commit), place, age(now.Sub(m.StartedAt)))
 	if len(sources) > 1 {
-		note += fmt.Sprintf(" Some benchmarks come from %s, each from the nearest that has it.", count(len(sources)-1, "other run"))
+		note += fmt.Sprintf(" Some benchmarks come from %s, each from the nearest that has it.", phrase.Count(len(sources)-1, "other run"))
 	}
 	if reason := dirtyAt(h, skipped, m); reason != "" {
 		note += " A nearer run was left out because " + reason + "."
@@ -137,18 +138,11 @@ func age(d time.Duration) string {
 	const day = 24 * time.Hour
 	switch {
 	case d >= 2*day:
-		return count(int(d/day), "day")
+		return phrase.Count(int(d/day), "day")
 	case d >= 2*time.Hour:
-		return count(int(d/time.Hour), "hour")
+		return phrase.Count(int(d/time.Hour), "hour")
 	case d >= time.Minute:
-		return count(int(d/time.Minute), "minute")
+		return phrase.Count(int(d/time.Minute), "minute")
 	}
 	return "less than a minute"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

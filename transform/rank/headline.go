@@ -3,9 +3,9 @@ package rank
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"benchpub/internal/budget"
+	"benchpub/internal/phrase"
 )
 
 // Headline says who leads, and by how much, in one sentence.
@@ -72,5 +72,5 @@ func list(names []string) string {
 	if len(names) > most {
 		return strconv.Itoa(len(names)) + " targets"
 	}
-	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
+	return phrase.List(names)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -130,6 +131,4 @@ func MeetsGoal(record *schemas.Record, figure Figure) bool {
 func Words(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
 // Join puts the parts that are not empty on one line.
-func Join(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
+func Join(parts ...string) string { return phrase.Join(" · ", parts...) }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"benchpub/internal/phrase"
 )
 
 // A Listing holds the rows of an answer as text, to show how it differs from another. It is filled by a Tally.
@@ -63,10 +65,7 @@ func (l *Listing) beyond(other *Listing) string {
 		}
 		seen[row.hash] = true
 	}
-	if more := len(texts) - shown; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts[:shown], ", "), more)
-	}
-	return strings.Join(texts, ", ")
+	return phrase.Some(texts, shown)
 }
 
 // spell writes a value much as Cypher would. A long text or list is cut short.

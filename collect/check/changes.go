@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 )
 
@@ -55,13 +54,11 @@ func digestFiles(files ...string) (string, error) {
 
 func (s *Side) files() []string { return slices.Sorted(maps.Keys(s.digests)) }
 
-// fingerprint stands for all of the side's files that can bear on a result.
+// fingerprint stands for all of the side's files.
 func (s *Side) fingerprint() string {
 	hash := sha256.New()
 	for _, file := range s.files() {
-		if !s.workspace.isProse(file) {
-			fmt.Fprintf(hash, "%q%q", file, s.digests[file])
-		}
+		fmt.Fprintf(hash, "%q%q", file, s.digests[file])
 	}
 	return fmt.Sprintf("%.6x", hash.Sum(nil))
 }
@@ -71,12 +68,4 @@ func Changed(base, head *Side) []string {
 	files := slices.Concat(base.files(), head.files())
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool { return base.digests[file] == head.digests[file] })
-}
-
-var prose = regexp.MustCompile(`^([^/]+\.(md|rst)|(LICEN[CS]E|COPYING|NOTICE|AUTHORS)(-[A-Z0-9]+)?(\.txt)?|` +
-	`docs?/.*\.(md|rst|png|svg)|\.github/.*)$`)
-
-// isProse reports whether a file is for people or for CI, and so no input of a known harness. A command may read anything.
-func (w *Workspace) isProse(file string) bool {
-	return len(w.options.Command) == 0 && prose.MatchString(file)
 }

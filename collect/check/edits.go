@@ -43,8 +43,9 @@ func (c *comparison) findings() (findings []schemas.Finding) {
 	}
 	for _, file := range c.changed {
 		if matches(c.harness.Build.Dependencies, file) {
-			message := fmt.Sprintf("%s changed, but both sides ran with the dependencies that are installed now.", path.Base(file))
-			return append(findings, schemas.Finding{Code: DependenciesChanged, Message: message})
+			message := fmt.Sprintf("%s changed, but that was not measured: both sides ran with the dependencies that are installed now.",
+				path.Base(file))
+			return append(findings, schemas.Finding{Code: DependenciesChanged, Message: message, Severe: true})
 		}
 	}
 	return findings

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,9 +42,11 @@ type comparison struct {
 	base, head *Side
 	sides      []*Side
 	// changed are the files that differ and may matter.
-	changed    []string
-	benchmarks []*benchmark
-	suite      string
+	changed []string
+	// namedInCode marks those of them that the code may read, wherever they lie.
+	namedInCode map[string]bool
+	benchmarks  []*benchmark
+	suite       string
 }
 
 // Plan builds two sides, unless they are built, and returns the plan that measures them against each other as the
@@ -53,7 +54,8 @@ type comparison struct {
 func (w *Workspace) Plan(ctx context.Context, base, head *Side, selection Selection) (*measure.Plan, error) {
 	c := &comparison{Workspace: w, Selection: selection, base: base, head: head, sides: []*Side{head}, suite: w.harness.Suite}
 	if base != nil {
-		c.sides, c.changed = []*Side{base, head}, slices.DeleteFunc(Changed(base, head), w.isProse)
+		c.sides = []*Side{base, head}
+		c.findChanges()
 	}
 	if c.skipsIdentical() && len(c.changed) == 0 {
 		w.say("%s has the same code as %s, so there is nothing to measure", head, base)
@@ -137,19 +139,6 @@ func (c *comparison) add(ctx context.Context, s *Side, p *program, found map[[2]
 		}
 	}
 	return nil
-}
-
-// isIdentical reports whether both sides built the same program, and no file that it may read as it runs has changed.
-func (c *comparison) isIdentical(name string) bool {
-	base, head := c.base.program(name), c.head.program(name)
-	if base == nil || head == nil || head.digest == "" || base.digest != head.digest {
-		return false
-	}
-	folder, _ := relative(c.head.Root, head.dir)
-	return !slices.ContainsFunc(c.changed, func(file string) bool {
-		isNear := folder == "." || strings.HasPrefix(file, folder+"/") || dataFolder.MatchString(file)
-		return isNear && !matches(c.harness.Source.Compiled, file) && !strings.HasPrefix(path.Base(file), ".")
-	})
 }
 
 // nameApart gives benchmarks their program as a parameter, where the harness always does or two share a name.

@@ -39,12 +39,14 @@ func marksSecret(name, value string) bool {
 		return len(words) > 1 && keyOwners()[words[len(words)-2]] || looksRandom(value)
 	case "pin":
 		return !isOrdinary(value) || len(value) >= 4 && strings.Trim(value, "0123456789") == "" // also a CPU's number
-	case "pass", "auth":
+	}
+	// Names run their words together, as Redis's requirepass and masterauth do.
+	endsWith := func(ending string) bool { return strings.HasSuffix(last, ending) }
+	if endsWith("pass") || endsWith("auth") {
 		// Also a compiler's pass, or a kind of authentication. In a message a colon may follow it.
 		return !isOrdinary(strings.TrimSuffix(value, ":"))
 	}
-	endsWith := func(ending string) bool { return strings.HasSuffix(last, ending) }
-	return secretWords()[last] || slices.ContainsFunc([]string{"password", "token", "secret"}, endsWith)
+	return secretWords()[last] || slices.ContainsFunc([]string{"password", "passwd", "rootpw", "token", "secret"}, endsWith)
 }
 
 // environment replaces the value of each secret variable by the variable's name, which lasts when the secret is changed.

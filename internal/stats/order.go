@@ -10,16 +10,27 @@ import (
 // Median returns the middle of values, which it leaves alone; NaN when there are none.
 func Median(values []float64) float64 {
 	var few [64]float64
-	sorted := append(few[:0], values...)
-	if len(sorted) <= len(few) {
-		slices.Sort(sorted)
-	} else {
-		// Only the one or two in the middle need their places.
-		middle := len(sorted) / 2
-		selectNth(sorted, middle)
-		sorted[middle-1] = slices.Max(sorted[:middle])
+	return Select(append(few[:0], values...), 0.5)
+}
+
+// Select is Quantile for values in any order, which it changes.
+func Select(values []float64, p float64) float64 {
+	const fasterToSort = 12
+	if len(values) <= fasterToSort {
+		slices.Sort(values)
+		return Quantile(values, p)
 	}
-	return Quantile(sorted, 0.5)
+	// Only the two around the quantile need their places.
+	above := min(int(p*float64(len(values)-1))+1, len(values)-1)
+	selectNth(values, above)
+	greatest := 0
+	for i, value := range values[:above] {
+		if value > values[greatest] {
+			greatest = i
+		}
+	}
+	values[greatest], values[above-1] = values[above-1], values[greatest]
+	return Quantile(values, p)
 }
 
 // selectNth is Hoare's quickselect: it puts the n-th least value at n, with none greater before it.

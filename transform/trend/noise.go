@@ -21,7 +21,14 @@ type noiseModel struct {
 }
 
 func (n *noiseModel) cell(distance float64) int {
-	return int(min(max(distance*n.cellsPerUnit+halfTable+0.5, 0), 2*halfTable))
+	// Comparisons, since min and max of floats are slow for the sake of NaN, and this is the search's inner loop.
+	switch at := distance*n.cellsPerUnit + halfTable + 0.5; {
+	case at >= 2*halfTable:
+		return 2 * halfTable
+	case at > 0:
+		return int(at)
+	}
+	return 0
 }
 
 func (n *noiseModel) surprise(distance float64) float64 { return n.table[n.cell(distance)] }
@@ -85,6 +92,6 @@ func learntNoise(residuals []float64, scale float64) *noiseModel {
 
 // band returns the median of values and the range that holds the middle 80% of them.
 func band(values []float64) (low, level, high float64) {
-	sorted := slices.Sorted(slices.Values(values))
-	return stats.Quantile(sorted, 0.1), stats.Quantile(sorted, 0.5), stats.Quantile(sorted, 0.9)
+	own := slices.Clone(values)
+	return stats.Select(own, 0.1), stats.Select(own, 0.5), stats.Select(own, 0.9)
 }

@@ -79,7 +79,8 @@ func noiseScale(values []float64) float64 {
 
 // candidateLevels thins the values to a quarter of the noise apart.
 func candidateLevels(values []float64, scale float64) []float64 {
-	sorted := slices.Sorted(slices.Values(values))
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
 	for spacing := scale / 4; ; spacing *= 1.5 {
 		levels := []float64{sorted[0]}
 		for _, value := range sorted {

@@ -23,7 +23,7 @@ func benchstat(b *testing.B) string {
 	return strings.TrimSpace(string(must[[]byte](b)(find.Output())))
 }
 
-// goLogs writes two logs of the same benchmarks, each with three units.
+// goLogs writes two logs of the same benchmarks, each with three units that all vary.
 func goLogs(b *testing.B, benchmarks, samples int) []string {
 	r, dir := simulate.Seeded(freshSeed(b)), b.TempDir()
 	paths := []string{filepath.Join(dir, "old.txt"), filepath.Join(dir, "new.txt")}
@@ -31,7 +31,9 @@ func goLogs(b *testing.B, benchmarks, samples int) []string {
 		log := bytes.NewBufferString("goos: linux\ngoarch: amd64\npkg: example.com/codec\n")
 		for i := range benchmarks {
 			for range samples {
-				fmt.Fprintf(log, "BenchmarkEncode%d/size=%d-8 \t1000000\t%.1f ns/op\t%d B/op\t%d allocs/op\n", i/10, i%10, float64(500+i)*simulate.Heavy(r, 0.02), 64*(1+i%50), 1+i%7)
+				near := func(level int) float64 { return float64(level) * simulate.Heavy(r, 0.02) }
+				fmt.Fprintf(log, "BenchmarkEncode%d/size=%d-8 \t1000000\t%.1f ns/op\t%.0f B/op\t%.0f allocs/op\n",
+					i/10, i%10, near(500+i), near(6400*(1+i%50)), near(100*(1+i%7)))
 			}
 		}
 		log.WriteString("PASS\n")

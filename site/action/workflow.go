@@ -116,6 +116,13 @@ func (p Project) jobs(folder string) ([]workflowJob, error) {
 			job.Steps = setup.Steps
 			break
 		}
+		if harness == "pytest" {
+			steps, err := fillPythonSteps(p.Dir, job.Steps)
+			if err != nil {
+				return nil, err
+			}
+			job.Steps = steps
+		}
 		jobs = append(jobs, job)
 	}
 	return jobs, nil

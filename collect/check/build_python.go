@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -62,6 +61,11 @@ func (s *Side) isolatePython() error {
 	anyCopy := `(` + anySide + `|` + regexp.QuoteMeta(w.top) + `)(?=[/\\]|$)`
 	settings, err := json.Marshal(map[string]any{"root": s.Root, "any_copy": anyCopy, "projects": roots}, json.Deterministic(true))
 	s.env = append(s.env, "BENCHPUB_PYTHON="+string(settings), s.prepended("PYTHONPATH", filepath.Join(w.temp, "drivers", "python")))
+	// Without bytecode, every round would compile pytest and all else that it imports again, which takes far longer than
+	// the round. The user's wish is still met, since the bytecode goes to a folder of ours.
+	if s.getenv("PYTHONDONTWRITEBYTECODE") != "" {
+		s.env = append(s.env, "PYTHONDONTWRITEBYTECODE=", "PYTHONPYCACHEPREFIX="+filepath.Join(s.home, "bytecode"))
+	}
 	return err
 }
 
@@ -106,8 +110,24 @@ func (s *Side) findPython(ctx context.Context, p project) ([]string, error) {
 			return []string{executable}, nil
 		}
 	}
-	return nil, cmp.Or(ctx.Err(), errors.New("no Python here has pytest-benchmark: "+
-		"activate the project's environment, or install it with the project's dependencies (pip install pytest-benchmark)"))
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return nil, missingToolError("no Python here has pytest-benchmark: activate the project's environment, or run: " + s.installPytestBenchmark(p))
+}
+
+// installPytestBenchmark is the command that gives a project's environment the plugin, in the words of its package manager.
+func (s *Side) installPytestBenchmark(p project) string {
+	has := func(file string) bool {
+		return exists(filepath.Join(p.dir, file)) || exists(filepath.Join(s.Root, file))
+	}
+	switch {
+	case has("uv.lock"):
+		return "uv run --with pytest-benchmark benchpub check"
+	case has("poetry.lock"):
+		return "poetry run pip install pytest-benchmark && poetry run benchpub check"
+	}
+	return "python3 -m pip install pytest-benchmark"
 }
 
 // buildExtensions builds a project that has compiled parts, and puts them beside its sources as an editable install

@@ -122,13 +122,18 @@ type BuildError struct {
 
 func (e *BuildError) Error() string {
 	message := fmt.Sprintf("build %s: %v", e.Side, e.Err)
-	if len(e.Side.workspace.ignored) == 0 {
+	if len(e.Side.workspace.ignored) == 0 || errors.As(e.Err, new(missingToolError)) {
 		return message
 	}
 	return message + "\nThe sides are copies without the files that git ignores: --build CMD makes such files, and --share PATH lends them."
 }
 
 func (e *BuildError) Unwrap() error { return e.Err }
+
+// A missingToolError says what to install. No file of the project would help.
+type missingToolError string
+
+func (e missingToolError) Error() string { return string(e) }
 
 // Build builds the side, unless that was done. Its error is a *BuildError, or the context's.
 func (s *Side) Build(ctx context.Context) error {

@@ -298,13 +298,27 @@ func (f *freezer) write() error {
 	if err := cmp.Or(f.writeAssets(), f.writeRuns()); err != nil {
 		return err
 	}
-	f.Verdict, f.Headline = home.Latest.Change.Verdict, page.ReleaseHeadline(home.Latest, f.Previous)
+	f.Verdict, f.Headline = home.Latest.Change.Verdict, f.headline(home.Latest)
 	description, err := json.Marshal(f.Release, jsontext.WithIndent("  "))
 	if err := cmp.Or(unit.Write(store.ReleaseFile, append(description, '\n'), err), f.writeOverview(home, f.own)); err != nil {
 		return err
 	}
 	_, err = f.out.Commit()
 	return err
+}
+
+// headline tells of the job with the gravest verdict. Where several pass, no one job's count of benchmarks is the release's.
+func (f *freezer) headline(gravest *page.Listed) string {
+	passed := 0
+	for _, run := range f.Runs {
+		if run.Verdict == schemas.VerdictPass {
+			passed++
+		}
+	}
+	if gravest.Change.Verdict == schemas.VerdictPass && passed > 1 {
+		return fmt.Sprintf("%d jobs pass, against %s", passed, f.Previous)
+	}
+	return page.ReleaseHeadline(gravest, f.Previous)
 }
 
 // copyRun gives the release its own copy of a run, and lists it.

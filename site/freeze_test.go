@@ -78,6 +78,16 @@ func TestAReleaseTakesTheLatestRunOfEachJobAndMachine(t *testing.T) {
 	}
 }
 
+func TestAReleaseThatPassesSpeaksForAllItsJobs(t *testing.T) {
+	runs, p := nightly(4), newProject(t)
+	runs[0].Manifest.Key, runs[0].Manifest.Commit = "other", runs[1].Manifest.Commit
+	runs[2].Manifest.Key, runs[2].Manifest.Commit = "other", runs[3].Manifest.Commit
+	p.release("v1", runs[:2]...)
+	if headline := p.release("v2", runs[2:]...).Headline; headline != "2 jobs pass, against v1" {
+		t.Errorf("got %q", headline)
+	}
+}
+
 func TestBadReleasesAreRefused(t *testing.T) {
 	p := newProject(t)
 	p.refuses(p.freezeError(ReleaseOptions{Name: "v1"}), "no finished run")

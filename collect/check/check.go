@@ -174,9 +174,6 @@ func (w *Workspace) readOptions() (err error) {
 	return nil
 }
 
-// Harness returns the harness that the workspace uses.
-func (w *Workspace) Harness() *Harness { return w.harness }
-
 // Close ends whatever the sides left running, and removes them.
 func (w *Workspace) Close() {
 	w.group.Close()

@@ -16,8 +16,6 @@ const SampleInterval = 250 * time.Millisecond
 type Sample struct {
 	// At and CPU count from the sampler's start.
 	At, CPU time.Duration
-	// Cores is how many cores it kept busy since the point before.
-	Cores float64
 	// Memory is the resident size of its process tree, in bytes, with shared memory counted once.
 	Memory int64
 }
@@ -106,11 +104,7 @@ func (s *Sampler) addPoint() {
 	if !s.update() {
 		return
 	}
-	point := s.last
-	if n := len(s.timeline); n > 0 && point.At > s.timeline[n-1].At {
-		point.Cores = float64(point.CPU-s.timeline[n-1].CPU) / float64(point.At-s.timeline[n-1].At)
-	}
-	s.timeline = append(s.timeline, point)
+	s.timeline = append(s.timeline, s.last)
 }
 
 // update takes a reading. A failed one leaves a gap in the timeline, never a zero.
@@ -128,7 +122,7 @@ func (s *Sampler) update() bool {
 	return true
 }
 
-// Now takes a reading, without Cores. If the engine has gone, it returns the last one.
+// Now takes a reading. If the engine has gone, it returns the last one.
 func (s *Sampler) Now() Sample {
 	s.mu.Lock()
 	defer s.mu.Unlock()

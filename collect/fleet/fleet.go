@@ -3,7 +3,7 @@
 //
 //	engines, err := fleet.New(request, fleet.Suite{Name: "graph", CheckURL: driver.CheckURL}, flags)
 //	defer engines.Close()
-//	running, err := engines.Member(target).Open(ctx, engine.Options{})
+//	running, err := engines.Members[0].Open(ctx, engine.Options{})
 //	defer running.Close()
 //	target.Describe(running.Describe)
 //	err = running.Diagnose(ctx, query(running.URL()))
@@ -95,11 +95,6 @@ func (f *Fleet) enlist(request measure.Request, suite Suite, flags Flags) (err e
 	f.MemoryLimit = cmp.Or(f.Memory, host.MemoryBytes()>>30*3/4<<30)
 	f.manager, err = engine.NewManager(request.Log)
 	return err
-}
-
-// Member returns the member that stands for one of the request's targets.
-func (f *Fleet) Member(target *measure.Target) *Member {
-	return f.Members[slices.IndexFunc(f.Members, func(m *Member) bool { return m.Target == target })]
 }
 
 // PinClient moves this process to the CPUs of --client-cpus, or else to those given, until Close.

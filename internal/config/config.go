@@ -34,7 +34,6 @@ type Private struct {
 // Config is benchpub.toml.
 type Config struct {
 	Sections
-	Path string
 	// Flags holds every other key: defaults for the flags of the same names,
 	// for all commands at the top level and for one in the table of its name.
 	Flags map[string]any
@@ -48,7 +47,7 @@ func SectionNames() []string {
 
 // Load reads the file at path. A missing DefaultFile is an empty configuration.
 func Load(path string) (*Config, error) {
-	config := &Config{Path: path}
+	config := &Config{}
 	data, err := textfile.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) && path == DefaultFile {
 		return config, nil

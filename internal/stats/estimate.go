@@ -28,11 +28,6 @@ type Estimate struct {
 	Error  Variance
 }
 
-// Minus estimates the difference of two independent locations.
-func (e Estimate) Minus(other Estimate) Estimate {
-	return Estimate{e.Center - other.Center, e.Error.Plus(other.Error)}
-}
-
 // TrimmedMean averages sorted values without the given share at each end. Its
 // error comes from the winsorized variance, as in Yuen's test; with a share of
 // zero it is Student's. One value has no known error.

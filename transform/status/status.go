@@ -15,8 +15,6 @@ import (
 type Regression struct {
 	// Change is the step, but its After and DeltaPct are those of the series as it is now.
 	schemas.Change
-	// Steps counts the open steps that make it up.
-	Steps int
 	// Worsening is the logarithm of how many times worse the series is. It is infinite from or to zero.
 	Worsening float64
 }
@@ -68,7 +66,7 @@ func openIn(s *trend.Series) (regression Regression, found bool) {
 	if len(steps) == 0 {
 		return regression, false
 	}
-	regression = Regression{Change: steps[0], Steps: len(steps)}
+	regression = Regression{Change: steps[0]}
 	regression.After, regression.DeltaPct = s.Changes[len(s.Changes)-1].After, nil
 	if regression.Before != 0 {
 		regression.DeltaPct = new(100 * (regression.After - regression.Before) / math.Abs(regression.Before))

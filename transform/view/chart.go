@@ -42,8 +42,6 @@ type Axis struct {
 	Label, Unit string
 	Better      schemas.Direction
 	Log         bool
-	// Min, unless zero, is where the axis starts.
-	Min float64
 	// Categories names the positions 0, 1, … of an axis that is not numeric.
 	Categories []string
 }

@@ -35,7 +35,7 @@ func (d *drawing) line(s *sample, metric string) *Line {
 func (d *drawing) alongParameter() {
 	along := func(s *sample) schemas.Param { p, _ := s.params.Get(d.view.Along); return p }
 	slices.SortStableFunc(d.samples, func(a, b *sample) int { return cmp.Or(a.target-b.target, CompareParams(along(a), along(b))) })
-	d.X = Axis{Label: Words(d.view.Along), Unit: "count", Log: d.view.LogX, Min: d.view.MinX}
+	d.X = Axis{Label: Words(d.view.Along), Unit: "count", Log: d.view.LogX}
 	if d.view.XMetric == "" && slices.ContainsFunc(d.samples, func(s *sample) bool { _, ok := number(along(s)); return !ok && along(s).Name != "" }) {
 		d.X.Categories, d.X.Log = []string{}, false
 	}

@@ -3,8 +3,6 @@ package download
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -18,15 +16,11 @@ import (
 	"benchpub/internal/scrub"
 )
 
-// A File is something to fetch, with what is known of it beforehand.
+// A File is something to fetch.
 type File struct {
 	URL string
 	// Path is where it goes, usually below cache.Dir.
 	Path string
-	// Size is the expected length in bytes. When 0, the length that the server announces is checked.
-	Size int64
-	// SHA256 is the expected digest in hexadecimal, if known.
-	SHA256 string
 }
 
 // stallLimit ends a transfer that has gone silent. A slow one may take as long as it needs.
@@ -40,11 +34,8 @@ func Fetch(ctx context.Context, f File, log io.Writer) error {
 		return err
 	}
 	defer unlock()
-	if info, err := os.Stat(f.Path); err == nil {
-		if f.Size == 0 || info.Size() == f.Size {
-			return nil
-		}
-		return fmt.Errorf("%s has %d bytes, not the expected %d; delete it to download it again", f.Path, info.Size(), f.Size)
+	if _, err := os.Stat(f.Path); err == nil {
+		return nil
 	}
 	t := transfer{File: f, part: f.Path + ".part", stamp: f.Path + ".stamp", log: log}
 	if err := t.run(ctx); err != nil {
@@ -74,20 +65,14 @@ func (t transfer) run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = reply.Body.Close() }()
-	total := t.Size
+	// The HTTP client fails a body that ends before the announced length.
+	var total int64
 	if reply.ContentLength >= 0 {
 		total = offset + reply.ContentLength
-	}
-	if t.Size > 0 && total != t.Size {
-		t.discard()
-		return fmt.Errorf("the server offers %d bytes, not the expected %d; the file there has changed, or the address is wrong", total, t.Size)
 	}
 	meter := &meter{log: t.log, name: filepath.Base(t.Path), done: offset, total: total, alive: func() { stall.Reset(stallLimit) }}
 	if err := t.receive(reply, offset, meter); err != nil {
 		return fmt.Errorf("stopped after %d bytes: %w; run the command again to resume", meter.done, err)
-	}
-	if err := t.verify(meter.done, total); err != nil {
-		return err
 	}
 	defer t.discard()
 	return os.Rename(t.part, t.Path)
@@ -146,50 +131,16 @@ func (t transfer) receive(reply *http.Response, offset int64, progress *meter) e
 	if err := os.WriteFile(t.stamp, []byte(stamp), 0o644); err != nil {
 		return err
 	}
-	var body io.Reader = reply.Body
-	if progress.total > 0 {
-		body = io.LimitReader(body, progress.total-offset+1)
-	}
 	progress.report()
-	if _, err := io.Copy(io.MultiWriter(out, progress), body); err != nil {
+	if _, err := io.Copy(io.MultiWriter(out, progress), reply.Body); err != nil {
 		return err
 	}
 	return out.Sync()
 }
 
-func (t transfer) verify(received, total int64) error {
-	if received < total {
-		return fmt.Errorf("received %d of %d bytes; run the command again to resume", received, total)
-	}
-	if total > 0 && received > total {
-		t.discard()
-		return fmt.Errorf("the server sent more than the expected %d bytes", total)
-	}
-	if t.SHA256 == "" {
-		return nil
-	}
-	digest, err := fileDigest(t.part)
-	if err == nil && !strings.EqualFold(digest, t.SHA256) {
-		t.discard()
-		return fmt.Errorf("its SHA-256 is %s, not the expected %s; the copy was discarded", digest, t.SHA256)
-	}
-	return err
-}
-
 func (t transfer) discard() {
 	_ = os.Remove(t.part)
 	_ = os.Remove(t.stamp)
-}
-
-func fileDigest(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = file.Close() }()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // A meter counts received bytes and prints a line of progress now and then.

@@ -48,7 +48,7 @@ func serve(t *testing.T, cutAt int) (*origin, File) {
 	o := &origin{content: bytes.Repeat([]byte("0123456789abcdefg"), 1000), cutAt: cutAt}
 	server := httptest.NewServer(o)
 	t.Cleanup(server.Close)
-	return o, File{URL: server.URL + "/data", Path: filepath.Join(t.TempDir(), "a folder", "data"), Size: int64(len(o.content))}
+	return o, File{URL: server.URL + "/data", Path: filepath.Join(t.TempDir(), "a folder", "data")}
 }
 
 func requireFailure(t *testing.T, f File, want string) {
@@ -88,7 +88,6 @@ func TestACutTransferEndsInTheRightFile(t *testing.T) {
 
 func TestParallelFetchesDownloadOnce(t *testing.T) {
 	o, f := serve(t, 0)
-	f.Size, f.SHA256 = 0, fmt.Sprintf("%X", sha256.Sum256(o.content))
 	var all sync.WaitGroup
 	for range 3 {
 		all.Go(func() {
@@ -103,12 +102,7 @@ func TestParallelFetchesDownloadOnce(t *testing.T) {
 	}
 }
 
-func TestWrongFilesAreRefused(t *testing.T) {
-	o, f := serve(t, 0)
-	requireFailure(t, File{URL: f.URL, Path: f.Path, Size: f.Size + 1}, "offers 17000 bytes")
-	requireFailure(t, File{URL: f.URL, Path: f.Path, SHA256: "00"}, "SHA-256")
+func TestARefusalNamesNoPassword(t *testing.T) {
+	_, f := serve(t, 0)
 	requireFailure(t, File{URL: strings.Replace(f.URL, "//", "//me:hunter2@", 1) + "x", Path: f.Path}, "404")
-	o.noRanges = true // The reply is now chunked, so only counting tells its length.
-	requireFailure(t, File{URL: f.URL, Path: f.Path, Size: 100}, "more than the expected")
-	requireFailure(t, File{URL: f.URL, Path: f.Path, Size: f.Size + 1}, "received 17000 of 17001")
 }

@@ -17,6 +17,25 @@ type Param struct {
 	Value any
 }
 
+// Scalar makes a parameter's value of text: a number where that spells the same, so that 8 can be on an axis and 3.10 stays a version.
+func Scalar(text string) any {
+	if number, isNumber := ExactNumber(text); isNumber {
+		return number
+	}
+	return text
+}
+
+// ExactNumber reads a finite number that a parameter would spell as this very text.
+func ExactNumber(text string) (float64, bool) {
+	// Looking at the ends first spares ParseFloat building an error for most other text.
+	isDigit := func(c byte) bool { return '0' <= c && c <= '9' }
+	if text == "" || !isDigit(text[len(text)-1]) || !isDigit(text[0]) && text[0] != '-' {
+		return 0, false
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	return number, err == nil && strconv.FormatFloat(number, 'f', -1, 64) == text
+}
+
 // Text spells the value as users see it. Parameters that spell alike are equal,
 // so 8 from JSON meets "8" from a command line.
 func (p Param) Text() string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"benchpub/internal/scrub"
+	"benchpub/internal/shell"
 	"benchpub/schemas"
 )
 
@@ -66,12 +67,12 @@ var (
 	namePart  = regexp.MustCompile(`[\pL\pN]+`)
 )
 
-// quote spells a word for the shell in single quotes, which are easier to read than backslashes.
+// quote spells a word for the shell, in quotes only where it needs them.
 func quote(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shell.Quote(word)
 }
 
 // isMadeOfNames reports whether a pattern gives away nothing but parts of the benchmarks' names.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"benchpub/internal/checkout"
+	"benchpub/internal/shell"
 )
 
 // elsewhere matches the folders that hold other projects' code, whose benchmarks are not this project's.
@@ -77,7 +78,7 @@ func isShellLine(command []string) bool {
 // commandHarness runs the user's command, which measures all its benchmarks every time.
 func commandHarness(command []string) *Harness {
 	if isShellLine(command) {
-		command = inShell(command[0])
+		command = shell.Command(command[0])
 	}
 	return &Harness{
 		Name: "command", Title: "the command", Engine: "command", Batch: math.MaxInt, SecondsEach: 10,

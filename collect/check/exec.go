@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"benchpub/internal/process"
+	"benchpub/internal/shell"
 )
 
 // Output goes to files, so that nothing competes with a benchmark to drain it, and no amount of it fills memory.
@@ -46,13 +46,6 @@ func (o output) tail() string {
 		parts = append(parts, lines[max(len(lines)-mostLines, 0):]...)
 	}
 	return strings.TrimSpace(strings.Join(parts, "\n"))
-}
-
-func inShell(line string) []string {
-	if runtime.GOOS == "windows" {
-		return []string{"cmd", "/C", line}
-	}
-	return []string{"/bin/sh", "-c", line}
 }
 
 func (s *Side) getenv(name string) string {
@@ -126,7 +119,7 @@ func (s *Side) capture(ctx context.Context, dir string, argv []string) (string, 
 // commandName is a program with its subcommand, such as "go test".
 func commandName(argv []string) string {
 	switch {
-	case len(argv) == 3 && slices.Equal(argv, inShell(argv[2])):
+	case len(argv) == 3 && slices.Equal(argv, shell.Command(argv[2])):
 		return "the shell command"
 	case len(argv) > 1 && strings.Trim(argv[1], "abcdefghijklmnopqrstuvwxyz") == "":
 		return filepath.Base(argv[0]) + " " + argv[1]

@@ -1,15 +1,12 @@
 package check
 
 import (
-	"bytes"
 	"embed"
-	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
+	"benchpub/internal/config"
 	"benchpub/internal/suggest"
 )
 
@@ -115,14 +112,7 @@ type Source struct {
 }
 
 // Harnesses lists the names that Options.Harness takes.
-func Harnesses() []string {
-	entries, _ := embedded.ReadDir("harnesses")
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(entry.Name(), ".toml")
-	}
-	return names
-}
+func Harnesses() []string { return config.Names(embedded, "harnesses") }
 
 func loadHarness(name string) (*Harness, error) {
 	text, err := embedded.ReadFile("harnesses/" + name + ".toml")
@@ -130,8 +120,8 @@ func loadHarness(name string) (*Harness, error) {
 		return nil, suggest.Unknown("harness", name, Harnesses())
 	}
 	h := &Harness{Name: name, Metrics: []string{"ns/op"}, Batch: 1, SecondsEach: 10}
-	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(h); err != nil {
-		return nil, fmt.Errorf("harness %s: %w", name, err)
+	if err := config.Decode("harness "+name, text, h); err != nil {
+		return nil, err
 	}
 	return h, nil
 }

@@ -14,6 +14,7 @@ import (
 	"strconv"
 
 	"benchpub/internal/checkout"
+	"benchpub/internal/shell"
 )
 
 // A Side is one version of the code, in a folder of its own. All sides of a workspace have paths of one length.
@@ -196,7 +197,7 @@ func (s *Side) runUserBuild(ctx context.Context) error {
 	if w.options.Build == "" {
 		return nil
 	}
-	_, err := s.capture(ctx, s.dir(), inShell(s.redirectText(w.options.Build)))
+	_, err := s.capture(ctx, s.dir(), shell.Command(s.redirectText(w.options.Build)))
 	return err
 }
 

@@ -9,12 +9,12 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"strings"
 	"time"
 
 	"benchpub/internal/process"
 	"benchpub/internal/scrub"
+	"benchpub/internal/shell"
 )
 
 // A bench runs one command at a time. Output goes to files, so that no goroutine competes with the command to drain it.
@@ -84,10 +84,10 @@ func (b *bench) close() error {
 }
 
 func (b *bench) inShell(line string) []string {
-	if b.Shell == "" && runtime.GOOS == "windows" {
-		return []string{"cmd", "/C", line}
+	if b.Shell == "" {
+		return shell.Command(line)
 	}
-	return []string{cmp.Or(b.Shell, "/bin/sh"), "-c", line}
+	return []string{b.Shell, "-c", line}
 }
 
 // command prepares argv with its output going to the emptied spools.

@@ -3,7 +3,6 @@ package command
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,24 +75,16 @@ func parseSweep(flag string) (sweep, error) {
 	}
 	seen := map[any]bool{}
 	for _, value := range s.values {
-		if seen[scalar(value)] {
+		if seen[schemas.Scalar(value)] {
 			return s, fmt.Errorf("the value %q is given twice", value)
 		}
-		seen[scalar(value)] = true
+		seen[schemas.Scalar(value)] = true
 	}
 	return s, nil
 }
 
-// scalar is a value as records hold it: a number where that loses nothing of its text, so 3.10 stays a version.
-func scalar(value string) any {
-	if n, err := strconv.ParseFloat(value, 64); err == nil && !math.IsInf(n, 0) && !math.IsNaN(n) && strconv.FormatFloat(n, 'f', -1, 64) == value {
-		return n
-	}
-	return value
-}
-
 func (s sweep) numeric() bool {
-	return !slices.ContainsFunc(s.values, func(value string) bool { return scalar(value) == any(value) })
+	return !slices.ContainsFunc(s.values, func(value string) bool { return schemas.Scalar(value) == any(value) })
 }
 
 // combine lists every combination of values; without sweeps, the one empty point.
@@ -113,7 +104,7 @@ func combine(sweeps []sweep) []point {
 
 func (p point) params() (params schemas.Params) {
 	for _, b := range p {
-		params = params.With(b.name, scalar(b.value))
+		params = params.With(b.name, schemas.Scalar(b.value))
 	}
 	return params
 }

@@ -112,7 +112,7 @@ func Lookup(spec string) (*Recipe, error) { return LookupIn(builtIn(), spec) }
 // LookupIn is Lookup among the recipes at the top of another file system.
 func LookupIn(files fs.FS, spec string) (*Recipe, error) {
 	name, version, pinned := strings.Cut(spec, "@")
-	if err := suggest.Check("engine", name, namesIn(files)); err != nil {
+	if err := suggest.Check("engine", name, config.Names(files, ".")); err != nil {
 		return nil, err
 	}
 	r := &Recipe{Name: name, files: files}
@@ -163,7 +163,7 @@ func Recipes(suite string) ([]*Recipe, error) {
 
 func recipesIn(files fs.FS) ([]*Recipe, error) {
 	var recipes []*Recipe
-	for _, name := range namesIn(files) {
+	for _, name := range config.Names(files, ".") {
 		r, err := LookupIn(files, name)
 		if err != nil {
 			return nil, err
@@ -174,20 +174,11 @@ func recipesIn(files fs.FS) ([]*Recipe, error) {
 }
 
 // Names lists the built-in recipes.
-func Names() []string { return namesIn(builtIn()) }
+func Names() []string { return config.Names(builtIn(), ".") }
 
 func builtIn() fs.FS {
 	files, _ := fs.Sub(embedded, "recipes")
 	return files
-}
-
-func namesIn(files fs.FS) []string {
-	names, _ := fs.Glob(files, "*.toml")
-	for i, name := range names {
-		names[i] = strings.TrimSuffix(name, ".toml")
-	}
-	slices.Sort(names)
-	return names
 }
 
 // StdioRecipe makes a recipe of a user's own command, which is run as given, in the working folder.

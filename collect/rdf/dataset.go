@@ -1,7 +1,6 @@
 package rdf
 
 import (
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -92,7 +91,7 @@ func (d *dataset) contrast(path string) string {
 // ownDataset checks the user's file as it copies it. Engines get the copy, which is plain UTF-8 and cannot change.
 func ownDataset(path, dir string) (*dataset, error) {
 	d := &dataset{name: filepath.Base(path), stem: filepath.Join(dir, "data"), prepare: func() error { return nil }}
-	plainName, packed := strings.CutSuffix(strings.ToLower(path), ".gz")
+	plainName := strings.TrimSuffix(strings.ToLower(path), ".gz")
 	for _, format := range allFormats() {
 		if filepath.Ext(plainName) == format.Extension {
 			d.formats = []sparql.Format{format}
@@ -101,21 +100,15 @@ func ownDataset(path, dir string) (*dataset, error) {
 	if d.formats == nil {
 		return nil, fmt.Errorf("%s: --data takes Turtle (.ttl) or N-Triples (.nt), plain or gzipped: convert or unpack the file", path)
 	}
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	var source io.Reader = file
-	if packed {
-		if source, err = gzip.NewReader(file); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
 	var found answer.Fingerprint
 	var fault error
 	err = atomicfile.WriteFunc(d.path(d.queryFormat()), func(duplicate io.Writer) error {
-		found, fault = answer.ReadFingerprint(io.TeeReader(textfile.Decode(source), duplicate))
+		found, fault = answer.ReadFingerprint(io.TeeReader(file, duplicate))
 		return fault
 	})
 	switch {

@@ -6,8 +6,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -28,6 +31,16 @@ func DecodeFile(path string, into any) error {
 // Decode is DecodeFile for text in memory. Name is for messages.
 func Decode(name string, data []byte, into any) error {
 	return explain(name, decodeStrictly(data, into), into)
+}
+
+// Names lists the TOML files in a folder, sorted and without their ending.
+func Names(files fs.FS, dir string) []string {
+	names, _ := fs.Glob(files, path.Join(dir, "*.toml")) // fails only for a malformed pattern
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(path.Base(name), ".toml")
+	}
+	slices.Sort(names)
+	return names
 }
 
 func decodeStrictly(data []byte, into any) error {

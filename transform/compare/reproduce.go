@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"benchpub/internal/scrub"
+	"benchpub/internal/shell"
 	"benchpub/schemas"
 )
 
@@ -37,5 +38,5 @@ func reproduce(check *schemas.Check, cells []schemas.Cell) string {
 	if pattern == "" || at == nil {
 		return check.Reproduce
 	}
-	return check.Reproduce[:at[1]] + " --bench '" + strings.ReplaceAll(pattern, "'", `'\''`) + "'" + check.Reproduce[at[1]:]
+	return check.Reproduce[:at[1]] + " --bench " + shell.Quote(pattern) + check.Reproduce[at[1]:]
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"benchpub/internal/shell"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
@@ -46,11 +47,10 @@ func bisectCommand(change *schemas.Change, check *schemas.Check) string {
 	if !isHash(change.PreviousCommit) || !isHash(change.Commit) || change.PreviousCommit == change.Commit {
 		return ""
 	}
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 	line := "benchpub bisect --good " + change.PreviousCommit[:min(len(change.PreviousCommit), 12)] +
-		" --bad " + change.Commit[:min(len(change.Commit), 12)] + " --case " + quote(change.Case)
+		" --bad " + change.Commit[:min(len(change.Commit), 12)] + " --case " + shell.Quote(change.Case)
 	if change.Metric != "time" {
-		line += " --gated-metric " + quote(change.Metric)
+		line += " --gated-metric " + shell.Quote(change.Metric)
 	}
 	if check == nil {
 		return line

@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/csv"
@@ -13,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -149,19 +147,12 @@ func (f *File) withText(read func(io.Reader) error) error {
 	if info, err := os.Stat(f.Path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file", f.Path)
 	}
-	file, err := os.Open(f.Path)
+	file, err := textfile.Open(f.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if !strings.EqualFold(filepath.Ext(f.Path), ".gz") {
-		return read(textfile.Decode(file))
-	}
-	unpacked, err := gzip.NewReader(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", f.Path, err)
-	}
-	return read(textfile.Decode(unpacked))
+	return read(file)
 }
 
 // mostRowBytes keeps a quote that is never closed from taking the rest of the file into memory.

@@ -1,14 +1,10 @@
 package dataset
 
 import (
-	"bufio"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strconv"
 	"strings"
 
@@ -25,19 +21,12 @@ type reader struct {
 }
 
 func (r *reader) readFile(ctx context.Context, path string) error {
-	file, err := os.Open(path)
+	file, err := textfile.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	buffered := bufio.NewReaderSize(file, 1<<16)
-	var content io.Reader = buffered
-	if magic, _ := buffered.Peek(2); string(magic) == "\x1f\x8b" {
-		if content, err = gzip.NewReader(buffered); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	lines := textfile.NewLines(textfile.Decode(content))
+	lines := textfile.NewLines(file)
 	for lines.Scan() && ctx.Err() == nil {
 		if err := r.readLine(lines.Text()); err != nil && lines.Err() == nil {
 			return fmt.Errorf("%s:%d: %w", path, lines.Number, err)

@@ -3,7 +3,6 @@
 package action
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -74,9 +73,9 @@ func (b bench) margin() float64 {
 		return schemas.Missing()
 	}
 	text, relative := strings.CutSuffix(strings.TrimLeft(draft.Text(b.Range), "±+/- "), "%")
-	margin, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	margin, ok := draft.ParseGrouped(text)
 	switch {
-	case err != nil:
+	case !ok:
 		return schemas.Missing()
 	case relative:
 		return margin / 100 * b.Value.Value()

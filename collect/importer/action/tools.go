@@ -98,7 +98,7 @@ func addGo(c draft.Case, benches []bench) {
 			c.Name, c.Params = bare, c.Params.With("pkg", strings.TrimSuffix(pkg, ")"))
 		}
 		if len(procs[name]) > 1 {
-			c = c.With("cpu", draft.Scalar(b.procs()))
+			c = c.With("cpu", schemas.Scalar(b.procs()))
 		}
 		for ; len(fields) >= 2; fields = fields[2:] {
 			value, err := strconv.ParseFloat(fields[0], 64)

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 
 	"benchpub/collect/importer/draft"
@@ -162,9 +161,6 @@ func (x *catchXML) close(name string) {
 
 // number reads a figure that may have commas between thousands. It is missing for other text.
 func number(text string) float64 {
-	x, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	if err != nil {
-		return schemas.Missing()
-	}
+	x, _ := draft.ParseGrouped(text)
 	return x
 }

@@ -100,6 +100,15 @@ func nonFiniteLength(text []byte) int {
 	return 0
 }
 
+// ParseGrouped reads a number that may have commas between its thousands. Other text gives a missing value and false.
+func ParseGrouped(text string) (float64, bool) {
+	number, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
+	if err != nil {
+		return schemas.Missing(), false
+	}
+	return number, true
+}
+
 // Number is a JSON number that may also be quoted, null or left out.
 type Number struct {
 	value float64
@@ -192,34 +201,18 @@ func Facts(object map[string]any, names ...string) map[string]string {
 	return facts
 }
 
-// Scalar makes a parameter's value of text: a number where that spells the same, so that it can be an axis.
-func Scalar(text string) any {
-	if !mayBeNumber(text) {
-		return text
-	}
-	if x, err := strconv.ParseFloat(text, 64); err == nil && strconv.FormatFloat(x, 'f', -1, 64) == text {
-		return x
-	}
-	return text
-}
-
 // Value makes a parameter's value of any JSON value. It is the empty string for null.
 func Value(value any) any {
 	switch v := value.(type) {
 	case float64:
 		return value
 	case string:
-		if mayBeNumber(v) {
-			return Scalar(v)
+		if number, isNumber := schemas.ExactNumber(v); isNumber {
+			return number
 		}
 		return value
 	}
 	return Text(value)
-}
-
-// mayBeNumber spares ParseFloat building an error for most other text.
-func mayBeNumber(text string) bool {
-	return text != "" && isDigit(text[len(text)-1]) && (isDigit(text[0]) || text[0] == '-')
 }
 
 // Params makes a parameter set of a JSON object's members that are not null.

@@ -67,7 +67,7 @@ func (b *dotNetBenchmark) result() *dotNetResult {
 	r.params = DotNetParams(b.Parameters, "&", "=")
 	for i, p := range r.params {
 		if strings.Contains(p.Text(), "(...)") {
-			r.params[i].Value = draft.Scalar(cmp.Or(wholeArgument(arguments, p.Name, r.params), p.Text()))
+			r.params[i].Value = schemas.Scalar(cmp.Or(wholeArgument(arguments, p.Name, r.params), p.Text()))
 		}
 	}
 	// As in "Codec.Pack: Short(LaunchCount=1) [Size=10]". A title in quotes may hold anything.
@@ -126,7 +126,7 @@ func DotNetParams(list, separator, equals string) schemas.Params {
 	}
 	var params schemas.Params
 	for _, name := range draft.Keys(object) {
-		params = append(params, schemas.Param{Name: name, Value: draft.Scalar(strings.Join(object[name], separator))})
+		params = append(params, schemas.Param{Name: name, Value: schemas.Scalar(strings.Join(object[name], separator))})
 	}
 	return params
 }

@@ -128,7 +128,7 @@ func (t *dotNetTable) read(row []string) error {
 	r.name = strings.Clone(dotted(t.text(row, "namespace"), cmp.Or(t.text(row, "type"), t.class), method))
 	for _, column := range t.params {
 		if row[column] != "?" { // the method has no such parameter
-			r.params = r.params.With(t.header[column], draft.Scalar(row[column]))
+			r.params = r.params.With(t.header[column], schemas.Scalar(row[column]))
 		}
 	}
 	if last := len(t.results) - 1; last >= 0 && slices.Equal(t.results[last].params, r.params) {

@@ -2,7 +2,6 @@ package js
 
 import (
 	"bytes"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -39,8 +38,8 @@ func ReadBenchmarkJS(in *draft.Input) error {
 			return
 		}
 		c := run.Case(strings.TrimSpace(text[:at]), nil).Distinct(draft.Throughput)
-		rate, err := strconv.ParseFloat(strings.TrimSpace(strings.ReplaceAll(text[at+len(" x "):unit], ",", "")), 64)
-		if err != nil {
+		rate, ok := draft.ParseGrouped(strings.TrimSpace(text[at+len(" x ") : unit]))
+		if !ok {
 			run.Faultf(line.Number, "cannot read %.100q as a result", text)
 			c.Fail(rateMetric(), schemas.StatusInvalid, "its line could not be read")
 			return

@@ -64,11 +64,11 @@ func (r *pgbenchReport) read(text string) {
 	figure, remark, _ := strings.Cut(value, " ")
 	switch label {
 	case "scaling factor":
-		r.params = r.params.With("scale", draft.Scalar(figure))
+		r.params = r.params.With("scale", schemas.Scalar(figure))
 	case "query mode":
 		r.params = r.params.With("mode", figure)
 	case "number of clients", "number of threads", "partitions":
-		r.params = r.params.With(strings.TrimPrefix(label, "number of "), draft.Scalar(figure))
+		r.params = r.params.With(strings.TrimPrefix(label, "number of "), schemas.Scalar(figure))
 	case "number of transactions actually processed":
 		processed, planned, _ := strings.Cut(figure, "/")
 		r.processed, r.planned = count(processed), count(planned)

@@ -144,7 +144,7 @@ func (f *asvFile) describe(run *draft.Run) {
 	m.StartedAt = f.CommitTime.Epoch(time.Millisecond)
 	m.Origin = schemas.Origin{Commit: f.Commit, CommitTime: m.StartedAt}
 	m.Key = f.key()
-	cores, _ := draft.Scalar(draft.Text(f.Machine["num_cpu"])).(float64)
+	cores, _ := schemas.Scalar(draft.Text(f.Machine["num_cpu"])).(float64)
 	system, _, _ := strings.Cut(draft.Text(f.Machine["os"]), " ")
 	run.Host = schemas.Host{CPU: draft.Text(f.Machine["cpu"]), Arch: draft.Text(f.Machine["arch"]), OS: system}
 	run.Host.Cores = int(min(max(cores, 0), 1e6))

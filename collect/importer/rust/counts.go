@@ -88,7 +88,7 @@ func (l *log) readCounts(line draft.Line, text string) {
 		l.endCounts()
 		l.counting.name = l.previous
 	}
-	value, ok := number(digits)
+	value, ok := draft.ParseGrouped(digits)
 	switch {
 	case line.Unended && digits == figures && label == "Estimated Cycles":
 		// This ends a benchmark in iai's log, which may only have lost its last newline.

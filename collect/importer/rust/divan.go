@@ -80,7 +80,7 @@ func (l *log) readDivan(line draft.Line, text string) bool {
 
 func (l *log) addDivan(line draft.Line, node divanNode, median string) {
 	digits, unit, _ := strings.Cut(strings.TrimSpace(median), " ")
-	value, ok := number(digits)
+	value, ok := draft.ParseGrouped(digits)
 	if unit == "m" {
 		unit = "min"
 	}

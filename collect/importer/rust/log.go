@@ -176,18 +176,18 @@ func (l *log) addBench(name string, fields []string, mayBeCut bool) bool {
 	if len(fields) < 2 || mayBeCut && len(fields) != 4 && len(fields) != 7 {
 		return false
 	}
-	value, ok := number(fields[0])
+	value, ok := draft.ParseGrouped(fields[0])
 	if !ok {
 		return false
 	}
 	margin := schemas.Missing()
 	if len(fields) >= 4 {
-		margin, _ = number(strings.TrimSuffix(fields[3], ")"))
+		margin, _ = draft.ParseGrouped(strings.TrimSuffix(fields[3], ")"))
 	}
 	c := l.caseOf(name)
 	c.Add(Metric(fields[1]), draft.Around(value, margin), value)
 	if len(fields) >= 7 && fields[4] == "=" {
-		rate, _ := number(fields[5])
+		rate, _ := draft.ParseGrouped(fields[5])
 		c.Optional(draft.Higher(draft.Throughput, fields[6]).AsContext(), rate)
 	}
 	l.sawResult = true
@@ -258,7 +258,7 @@ func readEstimate(text string) (low, value, high float64, unit string, ok bool) 
 	var figures [3]float64
 	for i := range figures {
 		var factor float64
-		if figures[i], ok = number(fields[2*i]); !ok {
+		if figures[i], ok = draft.ParseGrouped(fields[2*i]); !ok {
 			return 0, 0, 0, "", false
 		}
 		unit, factor = normalize(fields[2*i+1])
@@ -277,15 +277,6 @@ func normalize(unit string) (string, float64) {
 		unit = "us"
 	}
 	return units.Normalize(unit)
-}
-
-// number reads a figure as Rust prints it, with commas between thousands.
-func number(text string) (float64, bool) {
-	x, err := strconv.ParseFloat(strings.ReplaceAll(text, ",", ""), 64)
-	if err != nil {
-		return schemas.Missing(), false
-	}
-	return x, true
 }
 
 // fail records that a binary died, against the benchmark that was running if there is one.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"benchpub/collect/importer/draft"
 	"benchpub/internal/sheet"
 	"benchpub/schemas"
 )
@@ -76,7 +75,7 @@ func (e *export) read(row []string) error {
 	}
 	for _, p := range e.params {
 		if row[p.index] != "" {
-			base.Params = append(base.Params, schemas.Param{Name: p.name, Value: draft.Scalar(Text(row, p.index))})
+			base.Params = append(base.Params, schemas.Param{Name: p.name, Value: schemas.Scalar(Text(row, p.index))})
 		}
 	}
 	if m, found := sheet.ParseHeading(e.text(row, sheet.StatusOf)); found {

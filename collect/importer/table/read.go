@@ -124,9 +124,9 @@ func (r *reader) identify(row []string) (record schemas.Record, isResult bool, e
 		case r.at[roleCase] < 0 && record.Case == "" && (column.role == roleUnknown || column.role == roleIndex):
 			record.Case = text
 		case column.name == "version":
-			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(text)})
+			r.params = append(r.params, schemas.Param{Name: column.name, Value: schemas.Scalar(text)})
 		default:
-			r.params = append(r.params, schemas.Param{Name: column.name, Value: draft.Scalar(r.plainNumber(text))})
+			r.params = append(r.params, schemas.Param{Name: column.name, Value: schemas.Scalar(r.plainNumber(text))})
 		}
 	}
 	slices.SortFunc(r.params, func(a, b schemas.Param) int { return strings.Compare(a.Name, b.Name) })

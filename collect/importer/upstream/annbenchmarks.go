@@ -57,7 +57,7 @@ func ReadANN(in *draft.Input) error {
 			column int
 		}{{"dataset", dataset}, {"k", count}, {"parameters", parameters}} {
 			if text := table.Text(row, p.column); text != "" {
-				c.Params = append(c.Params, schemas.Param{Name: p.name, Value: draft.Scalar(strings.Clone(text))})
+				c.Params = append(c.Params, schemas.Param{Name: p.name, Value: schemas.Scalar(strings.Clone(text))})
 			}
 		}
 		// Some algorithms give different settings one name.

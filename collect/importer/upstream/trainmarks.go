@@ -48,7 +48,7 @@ func (row trainmark) addTime(c draft.Case) {
 		return
 	}
 	text := draft.Text(row.Seconds)
-	if seconds, isNumber := draft.Scalar(text).(float64); isNumber {
+	if seconds, isNumber := schemas.Scalar(text).(float64); isNumber {
 		c.Add(time, nil, seconds)
 		return
 	}

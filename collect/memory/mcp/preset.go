@@ -3,7 +3,6 @@ package mcp
 import (
 	"embed"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -59,14 +58,7 @@ type Tool struct {
 }
 
 // PresetNames lists the built-in presets.
-func PresetNames() []string {
-	files, _ := fs.ReadDir(presets, "presets")
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = strings.TrimSuffix(file.Name(), ".toml")
-	}
-	return names
-}
+func PresetNames() []string { return config.Names(presets, "presets") }
 
 // LoadPreset reads a built-in preset, or the user's file where name ends in .toml.
 func LoadPreset(name string) (*Preset, error) {

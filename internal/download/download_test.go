@@ -76,8 +76,12 @@ func TestACutTransferEndsInTheRightFile(t *testing.T) {
 			if err := Fetch(t.Context(), f, &log); err != nil {
 				t.Fatal(err)
 			}
-			if got, _ := os.ReadFile(f.Path); !bytes.Equal(got, o.content) || !strings.Contains(log.String(), "(100%)") {
-				t.Errorf("wrong content, or no progress in %q", &log)
+			if got, _ := os.ReadFile(f.Path); !bytes.Equal(got, o.content) {
+				t.Error("wrong content")
+			}
+			// Without ranges the reply is chunked, so its length is not known beforehand.
+			if !o.noRanges && !strings.Contains(log.String(), "(100%)") {
+				t.Errorf("no progress in %q", &log)
 			}
 			if name == "resumed" && o.ranges[1] != "bytes=5000-" {
 				t.Errorf("asked for %q", o.ranges)

@@ -149,6 +149,12 @@ func TestGuards(t *testing.T) {
 	policy := func(m manifests) {
 		m[0].Cases, m[1].Cases = []schemas.Case{{Name: "q", Policy: map[string]string{"samples": "5"}}}, []schemas.Case{{Name: "q", Policy: map[string]string{"samples": "9"}}}
 	}
+	benchTimes := func(before, after string) func(manifests) {
+		return func(m manifests) {
+			m[0].Cases = []schemas.Case{{Name: "q", Policy: map[string]string{schemas.PolicyBenchTime: before}}}
+			m[1].Cases = []schemas.Case{{Name: "q", Policy: map[string]string{schemas.PolicyBenchTime: after}}}
+		}
+	}
 	hashed := func(m manifests) { m[0].WorkloadHash, m[1].WorkloadHash = "h", "h" }
 	for _, c := range []struct {
 		name, candidate string
@@ -160,6 +166,8 @@ func TestGuards(t *testing.T) {
 		{"dataset", slower, func(m manifests) { m[0].Dataset.Hash, m[1].Dataset.Hash = "x", "y" }, Options{}, refused, "datasets differ"},
 		{"whole workload", slower, func(m manifests) { m[0].WorkloadHash = "x" }, Options{}, refused, "workloads differ"},
 		{"one case's policy", slower, policy, Options{}, advisory, "samples 5 → 9"},
+		{"shorter rounds", steady, benchTimes("100ms", "50ms"), Options{}, pass, ""},
+		{"a count for a time", steady, benchTimes("100ms", "1x"), Options{}, advisory, "benchtime 100ms → 1x"},
 		{"policy under one hash", slower, func(m manifests) { policy(m); hashed(m) }, Options{}, refused, "samples 5 → 9"},
 		{"strict policy", steady, policy, Options{Strict: true}, refused, "samples 5 → 9"},
 		{"strict without a hash", steady, func(manifests) {}, Options{Strict: true}, refused, "no workload hash"},

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,8 +88,8 @@ func mismatch(before, after *schemas.Case) string {
 	if before.WorkloadHash != after.WorkloadHash {
 		return "the workload differs"
 	}
-	if changes := differences(before.Policy, after.Policy); len(changes) > 0 {
-		return "the policy differs: " + someOf(changes)
+	if !maps.Equal(before.JudgedPolicy(), after.JudgedPolicy()) {
+		return "the policy differs: " + someOf(differences(before.Policy, after.Policy))
 	}
 	return ""
 }

@@ -75,6 +75,7 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 		pruneCommand(a),
 	)
 	root.AddCommand(actionCommand(a))
+	groupLongHelps(root)
 	return root
 }
 

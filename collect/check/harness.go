@@ -19,8 +19,16 @@ func drivers() fs.FS {
 	return folder
 }
 
-// A Harness is one file of the harnesses folder; docs/check.md lists the {variables} of its commands.
-// Patterns for files match their paths from the checkout's root, with slashes.
+// A Harness is one file of the harnesses folder. Patterns for files match their paths from the checkout's root, with
+// slashes. Its commands may use these variables:
+//
+//	{program}, {sources}   what the build tool made, and the files that define its benchmarks
+//	{pattern}              a regular expression for the one benchmark to run
+//	{request}              a JSON file of seconds, and counts by name, for a script in {drivers} that runs several
+//	{seconds}, {count}     the round's time, or its iterations; also as {seconds/4} or {milliseconds/5}
+//	{out}                  where the results go, if they are not printed
+//	{flags}, {cpu}         --build-flag and --cpu
+//	{home}                 a folder of the side's own
 type Harness struct {
 	Name string `toml:"-"`
 	// Title names it in messages.

@@ -1,5 +1,5 @@
 // Package engine installs, starts, samples and stops the engines that suites measure. What it knows of each engine
-// is one TOML file under recipes/, whose format docs/engines.md describes.
+// is one TOML file under recipes/, whose format Recipe describes.
 //
 //	spec, err := engine.ParseSpec("neo4j@5.26.30")
 //	manager, err := engine.NewManager(os.Stderr)
@@ -25,7 +25,15 @@ import (
 //go:embed recipes
 var embedded embed.FS
 
-// A Recipe says how to get and run one version of an engine.
+// A Recipe says how to get and run one version of an engine. An unknown key or placeholder is an error.
+// Install steps may use the first three lines of placeholders, and Setup and Start all of them:
+//
+//	{install}, {version}          the installation's folder and version
+//	{python}, {classpath}         the virtual environment's Python; Maven's jars and {install}
+//	{triplet}                     the name of Debian's library folder
+//	{scratch}, {port}, {port2}    the instance's folder, and two free loopback ports
+//	{cpus}, {memory_mb}           its CPUs and memory; {memory_mb:30} is 30% of that
+//	{setting.NAME}, {settings}    one setting; in a template, all of them as key=value lines
 type Recipe struct {
 	// Name is the file's name without ".toml".
 	Name string `toml:"-"`
@@ -39,7 +47,7 @@ type Recipe struct {
 	Versions []string `toml:"versions"`
 	// Platforms, if given, are the only ones that it installs on, as "linux" or "linux/amd64".
 	Platforms []string `toml:"platforms"`
-	// Facts describe the engine in reports: language, store, licence.
+	// Facts describe the engine in reports: language, store, licence. Groups are the leaderboard presets that it is in.
 	Facts  map[string]string `toml:"facts"`
 	Groups []string          `toml:"groups"`
 	// Unprivileged engines run with a bare environment, and as "nobody" when we are root.
@@ -47,29 +55,36 @@ type Recipe struct {
 	// MemoryMB is the default of Options.Memory.
 	MemoryMB int64 `toml:"memory_mb"`
 	// RuntimeMB is what the engine's runtime needs beside that, and may use beyond a limit on its memory.
-	RuntimeMB int64             `toml:"runtime_mb"`
-	Settings  map[string]string `toml:"settings"`
-	Install   []Step            `toml:"install"`
-	Setup     []Command         `toml:"setup"`
-	Start     Launch            `toml:"start"`
-	Compose   Service           `toml:"compose"`
+	RuntimeMB int64 `toml:"runtime_mb"`
+	// Settings are defaults that a suite or --set can override. They are stored in the run's manifest.
+	Settings map[string]string `toml:"settings"`
+	Install  []Step            `toml:"install"`
+	Setup    []Command         `toml:"setup"`
+	Start    Launch            `toml:"start"`
+	Compose  Service           `toml:"compose"`
 
 	// files holds the files that the recipe names. It is nil for a user's own command.
 	files fs.FS
 }
 
-// A Step is one part of an installation. Its keys are carried out in the order of these fields.
+// A Step is one part of an installation. Its keys are carried out in the order of these fields, and changing one makes a
+// fresh installation. Programs of the virtual environment, the conda environment and the JDK come before PATH from then on.
 type Step struct {
 	// When limits the step to the versions that match this shell pattern.
 	When string `toml:"when"`
 	// Java is the oldest JDK that will do.
 	Java int `toml:"java"`
 	// Files are copied from recipes/ into {install}.
-	Files  []string `toml:"files"`
-	Conda  []string `toml:"conda"`
-	NPM    []string `toml:"npm"`
-	Pip    []string `toml:"pip"`
-	Maven  []string `toml:"maven"`
+	Files []string `toml:"files"`
+	// Conda makes {install}/conda from conda-forge.
+	Conda []string `toml:"conda"`
+	// NPM fills {install}/node_modules, without running install scripts.
+	NPM []string `toml:"npm"`
+	// Pip installs into {install}/venv. Options may stand among the packages.
+	Pip []string `toml:"pip"`
+	// Maven copies group:artifact:version[:type] and its dependencies into {install}/lib.
+	Maven []string `toml:"maven"`
+	// Debian unpacks packages and their dependencies into {install}/root.
 	Debian []string `toml:"debian"`
 	// Release is the Debian release that the packages come from.
 	Release string   `toml:"release"`
@@ -84,8 +99,9 @@ type Command struct {
 	Stdin      string   `toml:"stdin"`
 }
 
-// Launch says how an engine starts, shows that it is ready, and stops.
+// Launch says how an engine starts, shows that it is ready, and stops. A recipe without it is reached by URL only.
 type Launch struct {
+	// Command runs in {scratch}. It must stay in the foreground, so that its guard can end it.
 	Command []string `toml:"command"`
 	// Setting is how one setting is spelt where an argument is "{settings}", using {key} and {value}.
 	Setting []string          `toml:"setting"`
@@ -100,7 +116,7 @@ type Launch struct {
 	// error. With neither, a server is ready when its port accepts a connection.
 	ReadyLog  string `toml:"ready_log"`
 	ReadyHTTP string `toml:"ready_http"`
-	// StopSignal is "TERM", the default, or "INT".
+	// StopSignal is "TERM", the default, or "INT". It must make the engine save its data, for restarts.
 	StopSignal string `toml:"stop_signal"`
 	// LockFile, in {scratch}, is removed before kept data is used again. A dead engine's id in it may look alive.
 	LockFile string `toml:"lock_file"`

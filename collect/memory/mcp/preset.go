@@ -48,6 +48,7 @@ type Tool struct {
 	Results   string `toml:"results"`
 	Overfetch int    `toml:"overfetch"`
 
+	// Path is the field that lists the ids, or objects with an ID, of a route.
 	Path     string `toml:"path"`
 	Cost     string `toml:"cost"`
 	Expanded string `toml:"expanded"`
@@ -83,7 +84,7 @@ func (p *Preset) check() error {
 		{"embedder", p.Embedder}, {"add.tool", p.Add.Name}, {"add.id", p.Add.ID}, {"search.tool", p.Search.Name}, {"search.id", p.Search.ID},
 	} {
 		if need.value == "" {
-			return fmt.Errorf("%s is missing; docs/memory-servers.md describes the keys", need.key)
+			return fmt.Errorf("%s is missing; docs/extending.md describes the keys", need.key)
 		}
 	}
 	for _, t := range []struct {

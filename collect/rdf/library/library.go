@@ -1,6 +1,6 @@
 // Package library drives an RDF library through its runner: a process that takes
 // one JSON request a line on its standard input, and answers each with one line
-// on its standard output. docs/rdf-protocol.md is the specification.
+// on its standard output. docs/extending.md is the specification.
 package library
 
 import (

@@ -15,7 +15,7 @@ import (
 	"benchpub/internal/suggest"
 )
 
-// The protocol is specified in docs/vector.md.
+// The protocol is specified in docs/extending.md.
 const (
 	runnerProtocol = 1
 	// runnerBatchBytes of vectors go in one request.

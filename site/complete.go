@@ -60,7 +60,9 @@ func completion(h *history.History, release *store.Release, plan history.Release
 	if held, err = release.OpenRuns(); err != nil {
 		return nil, nil, err
 	}
-	plan.Runs = slices.DeleteFunc(slices.Clone(plan.Runs), func(run *store.Run) bool { return slices.Contains(release.RunIDs(), run.Manifest.ID) })
+	plan.Runs = slices.DeleteFunc(slices.Clone(plan.Runs), func(run *store.Run) bool {
+		return slices.Contains(release.RunIDs(), run.Manifest.ID)
+	})
 	missing, err = h.Missing(held, plan)
 	if err == nil && commit == "" && (len(missing) < len(plan.Runs) || len(missing) == 0 && !publishing) {
 		return nil, nil, exists
@@ -94,7 +96,8 @@ func (f *freezer) restoreFrozen(dir string) error {
 		folder, _, _ := strings.Cut(name, "/")
 		target := filepath.Join(dir, filepath.FromSlash(name))
 		_, absent := os.Stat(target)
-		ofARun := slices.Contains([]string{"records", path.Dir(page.RunsPath), path.Dir(page.ComparePath)}, folder) && path.Base(name) != "index.html"
+		runFolders := []string{"records", path.Dir(page.RunsPath), path.Dir(page.ComparePath)}
+		ofARun := slices.Contains(runFolders, folder) && path.Base(name) != "index.html"
 		if !ofARun && (absent == nil || name == frozen.SumsFile) {
 			return nil
 		}

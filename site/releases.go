@@ -83,8 +83,10 @@ func (b *builder) copyRelease(release *store.Release) error {
 // checkReleaseName holds a name to what is safe as a folder on every system and under Jekyll.
 func checkReleaseName(name string) error {
 	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	if name == "" || len(name) > 100 || strings.Trim(name, alphanumeric+"._+-") != "" || strings.Trim(name, "._+-") != name || slug.Reserved(name) {
-		return fmt.Errorf("%.120q cannot name a release's folder: use up to 100 letters, digits and . _ + -, with a letter or digit at each end, such as v1.2.0", name)
+	wellSpelt := strings.Trim(name, alphanumeric+"._+-") == "" && strings.Trim(name, "._+-") == name
+	if name == "" || len(name) > 100 || !wellSpelt || slug.Reserved(name) {
+		return fmt.Errorf("%.120q cannot name a release's folder: use up to 100 letters, digits and . _ + -, "+
+			"with a letter or digit at each end, such as v1.2.0", name)
 	}
 	return nil
 }

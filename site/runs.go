@@ -133,7 +133,8 @@ func (b *builder) renderRun(unit *output.Unit, s *stored) error {
 // judgeTargets returns no analysis for a lone target that has no absolute target to meet.
 func judgeTargets(run *store.Run, j *judge.Judge) (*schemas.Analysis, error) {
 	hasGoal := func(r schemas.Record) bool { return r.Extra != nil && r.Extra.Goal != nil }
-	if len(run.Manifest.Targets) == 1 && j.Rules.Judging.Thresholds+run.Manifest.Judging.Thresholds == "" && !slices.ContainsFunc(run.Records, hasGoal) {
+	hasThresholds := j.Rules.Judging.Thresholds != "" || run.Manifest.Judging.Thresholds != ""
+	if len(run.Manifest.Targets) == 1 && !hasThresholds && !slices.ContainsFunc(run.Records, hasGoal) {
 		return nil, nil
 	}
 	analysis, err := j.Targets(withoutWarnings(run))

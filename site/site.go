@@ -99,7 +99,8 @@ func newBuilder(options Options, release string) (_ *builder, err error) {
 	if b.renderer, err = page.New(site); err != nil {
 		return nil, err
 	}
-	rules, _ := json.Marshal([]any{options.Compare.Judging, options.Compare.DivergencePolicy, options.Config.Renames, options.Config.Private}, json.Deterministic(true))
+	judging := []any{options.Compare.Judging, options.Compare.DivergencePolicy, options.Config.Renames, options.Config.Private}
+	rules, _ := json.Marshal(judging, json.Deterministic(true))
 	b.salt = hash(programVersion(), strconv.FormatUint(b.renderer.Fingerprint, 16), string(rules))
 	b.out, err = output.Open(options.Out)
 	return b, err

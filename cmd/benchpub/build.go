@@ -45,7 +45,8 @@ func (a *app) buildSite(options site.Options) error {
 		a.warn(options.Results + " holds no run: store one with collect or import")
 	}
 	fmt.Fprintf(a.stderr, "Built %s and %s: %d of %s written, %d removed.\n",
-		phrase.Count(result.Runs, "run"), phrase.Count(result.Releases, "release"), result.Written, phrase.Count(result.Files, "file"), result.Removed)
+		phrase.Count(result.Runs, "run"), phrase.Count(result.Releases, "release"), result.Written,
+		phrase.Count(result.Files, "file"), result.Removed)
 	return nil
 }
 

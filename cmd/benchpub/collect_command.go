@@ -37,7 +37,8 @@ is recorded as failed, never as fast. The text of a command is never stored.`,
 	flags.DurationVar(&options.Timeout, "timeout", 0, "kill a run that takes this `long`, and record a timeout")
 	flags.StringVar(&options.Input, "input", "", "the `file` for the commands' standard input")
 	flags.IntSliceVar(&options.OKExits, "ok-exit", []int{0}, "the exit `codes` that count as success")
-	flags.StringVar(&options.Shell, "shell", "", "run every command and hook through this `program` (default: the system's, where one is needed)")
+	flags.StringVar(&options.Shell, "shell", "",
+		"run every command and hook through this `program` (default: the system's, where one is needed)")
 	flags.StringVar(&cpus, "cpus", "", "pin the commands to this `list` of CPUs, such as 2-3")
 	flags.BoolVar(&options.CompareOutput, "compare-output", false, "require the same standard output from every command and round")
 	flags.BoolVar(&options.ShowOutput, "show-output", false, "print what each run wrote, to standard error")

@@ -44,8 +44,10 @@ An embeddings endpoint's key is read from BENCHPUB_EMBEDDING_API_KEY.`,
 	printProfile := addPrintProfileFlag(cmd)
 	flags.StringVar(&options.Corpus, "corpus", "", "your own documents, as a JSONL `file` with id and text")
 	flags.StringVar(&options.Questions, "questions", "", "a JSONL `file` with question and evidence (default: such lines in the corpus)")
-	flags.StringVar(&options.Scale, "scale", "", "the palace's `size`: tiny (100 drawers), small, medium or large (100,000) (default: the profile's)")
-	flags.StringVar(&options.Structure, "structure", "", "a palace of `WxRxCxD`: wings, rooms in a wing, closets in a room, drawers in a closet")
+	flags.StringVar(&options.Scale, "scale", "",
+		"the palace's `size`: tiny (100 drawers), small, medium or large (100,000) (default: the profile's)")
+	flags.StringVar(&options.Structure, "structure", "",
+		"a palace of `WxRxCxD`: wings, rooms in a wing, closets in a room, drawers in a closet")
 	flags.StringVar(&options.LongMemEval, "longmemeval", "", "score this LongMemEval `file` instead of a generated palace")
 	flags.StringSliceVar(&options.Parts, "parts", nil, "measure only these `parts`: recall, pathfinding, throughput")
 	flags.Var((*boundedCount)(&options.Queries), "queries", "score at most `N` questions (default 500, or all of a file)")

@@ -117,10 +117,13 @@ func (a *app) comment(ctx context.Context, job github.Job, analysis *schemas.Ana
 	if thread.PullRequest < 1 {
 		return errors.New("this is not a pull request's job: name one with --pr, or use --summary-only")
 	}
-	options := markdown.Options{MaxBytes: markdown.MaxBytes - len(thread.Marker()), ReportURL: cmp.Or(f.reportURL, job.RunURL()), Key: thread.Key}
+	options := markdown.Options{
+		MaxBytes: markdown.MaxBytes - len(thread.Marker()), ReportURL: cmp.Or(f.reportURL, job.RunURL()), Key: thread.Key,
+	}
 	comment, err := client.Upsert(ctx, thread, markdown.Comparison(analysis, options))
 	if github.IsForbidden(err) {
-		message := "the token is read-only, as on a pull request from a fork or without pull-requests: write, so the report is in the job summary alone"
+		message := "the token is read-only, as on a pull request from a fork or without pull-requests: write, " +
+			"so the report is in the job summary alone"
 		a.warn(fmt.Sprintf("%s (%v)", message, err))
 		job.Annotate("notice", "No comment", message)
 		return nil

@@ -77,7 +77,8 @@ func engineList(a *app) *cobra.Command {
 			table := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
 			fmt.Fprintln(table, "ENGINE\tVERSION\tSUITES\tLICENCE\tSTATE")
 			for _, r := range recipes {
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", r.Name, cmp.Or(r.Version, "-"), strings.Join(r.Suites, ","), r.Facts["licence"], engineState(manager, r))
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+					r.Name, cmp.Or(r.Version, "-"), strings.Join(r.Suites, ","), r.Facts["licence"], engineState(manager, r))
 			}
 			for i, running := range manager.Running() {
 				if i == 0 {

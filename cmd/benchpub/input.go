@@ -19,7 +19,8 @@ a release, or a commit, tag or branch, for the stored results as of that.`
 
 // inputFormatFlag adds --input-format to a command that calls readInput.
 func (a *app) inputFormatFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&a.inputFormat, "input-format", "", "read files in this `format`, rather than recognise it: "+strings.Join(importer.Formats(), ", "))
+	cmd.Flags().StringVar(&a.inputFormat, "input-format", "",
+		"read files in this `format`, rather than recognise it: "+strings.Join(importer.Formats(), ", "))
 	completeFlag(cmd, "input-format", importer.Formats)
 }
 
@@ -37,7 +38,8 @@ func (a *app) readNewest(input, target string) (*store.Run, error) {
 	}
 	run := result.Runs[len(result.Runs)-1]
 	if len(result.Runs) > 1 {
-		run.Warnings = append(run.Warnings, fmt.Sprintf("%s holds %d runs, and only the newest is used; benchpub import stores them all", input, len(result.Runs)))
+		run.Warnings = append(run.Warnings, fmt.Sprintf("%s holds %d runs, and only the newest is used; "+
+			"benchpub import stores them all", input, len(result.Runs)))
 	}
 	return run, nil
 }

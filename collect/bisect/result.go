@@ -18,7 +18,8 @@ func change(cell schemas.Cell) string {
 	case cell.DeltaLowPct == nil || cell.Method == schemas.MethodBudget:
 		return units.FormatChange(*cell.DeltaPct)
 	}
-	return fmt.Sprintf("%s (%s)", units.FormatChange(*cell.DeltaPct), units.FormatBounds(*cell.DeltaPct, *cell.DeltaLowPct, *cell.DeltaHighPct))
+	bounds := units.FormatBounds(*cell.DeltaPct, *cell.DeltaLowPct, *cell.DeltaHighPct)
+	return fmt.Sprintf("%s (%s)", units.FormatChange(*cell.DeltaPct), bounds)
 }
 
 func (s *search) result(outcome schemas.Outcome, cell schemas.Cell) *schemas.Bisection {
@@ -46,7 +47,8 @@ func (s *search) noSlowdown() *schemas.Bisection {
 		result.Message = fmt.Sprintf("No slowdown of %g%% could be confirmed between the ends: %s changed by %s. "+
 			"A longer --max-time, or a smaller --min-change, may decide it.", s.BudgetPct, s.name(), change(s.total))
 	default:
-		result.Message = fmt.Sprintf("There is no slowdown of %g%% or more between the ends: %s changed by %s.", s.BudgetPct, s.name(), change(s.total))
+		result.Message = fmt.Sprintf("There is no slowdown of %g%% or more between the ends: %s changed by %s.",
+			s.BudgetPct, s.name(), change(s.total))
 	}
 	return result
 }
@@ -58,7 +60,8 @@ func (s *search) describe(ctx context.Context, found finding) *schemas.Bisection
 	switch found.outcome {
 	case schemas.OutcomeUnmeasurable:
 		result.Candidates = found.commits
-		result.Message = fmt.Sprintf("%s. The cause is in %.10s^..%.10s, where commits do not build or lack the benchmark.", total, found.commits[0], last)
+		result.Message = fmt.Sprintf("%s. The cause is in %.10s^..%.10s, where commits do not build or lack the benchmark.",
+			total, found.commits[0], last)
 	case schemas.OutcomeUndecided:
 		result.Candidates = found.commits
 		result.Message = fmt.Sprintf("%s. %.10s is the likeliest cause, but noise kept it from being confirmed, at %s. Try a longer --max-time.",

@@ -113,7 +113,8 @@ func (s *Side) findPython(ctx context.Context, p project) ([]string, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return nil, missingToolError("no Python here has pytest-benchmark: activate the project's environment, or run: " + s.installPytestBenchmark(p))
+	return nil, missingToolError("no Python here has pytest-benchmark: activate the project's environment, or run: " +
+		s.installPytestBenchmark(p))
 }
 
 // installPytestBenchmark is the command that gives a project's environment the plugin, in the words of its package manager.

@@ -143,8 +143,10 @@ func (s *session) once(ctx context.Context) (cost, error) {
 	s.showErrors(s.target.Label)
 	const cannotExecute, notFound = 126, 127
 	code := spent.state.ExitCode()
-	if words, plain := splitWords(s.fill(s.target.Spec, s.target)); plain && !installed(words[0]) && (code == cannotExecute || code == notFound) {
-		return spent, measure.Lost("its program is missing or not executable; a target is COMMAND or LABEL=COMMAND, so set a variable with env NAME=VALUE COMMAND")
+	words, plain := splitWords(s.fill(s.target.Spec, s.target))
+	if plain && !installed(words[0]) && (code == cannotExecute || code == notFound) {
+		return spent, measure.Lost("its program is missing or not executable; a target is COMMAND or LABEL=COMMAND, " +
+			"so set a variable with env NAME=VALUE COMMAND")
 	}
 	return spent, errors.New(spent.state.String())
 }

@@ -111,7 +111,9 @@ func (o OpenLoop[Request]) dispatch(ctx context.Context, queue chan<- dueRequest
 	}
 }
 
-func (o OpenLoop[Request]) serve(ctx context.Context, index int, worker OpenWorker[Request], queue <-chan dueRequest[Request], start time.Time, load *OpenLoad) error {
+func (o OpenLoop[Request]) serve(
+	ctx context.Context, index int, worker OpenWorker[Request], queue <-chan dueRequest[Request], start time.Time, load *OpenLoad,
+) error {
 	free, watch := start, newStopwatch(ctx, o.Timeout)
 	defer watch.stop()
 	for next := range queue {

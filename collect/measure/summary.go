@@ -83,7 +83,8 @@ func summaryTable(records []schemas.Record, labels []string) []*summaryRow {
 		}
 		row := byCell[record.CellKey()]
 		if row == nil {
-			row = &summaryRow{name: strings.TrimSpace(record.Case+" "+record.Params.Without(shared...).String()) + "\t" + record.Metric, values: make([]string, len(labels))}
+			name := strings.TrimSpace(record.Case + " " + record.Params.Without(shared...).String())
+			row = &summaryRow{name: name + "\t" + record.Metric, values: make([]string, len(labels))}
 			rows, byCell[record.CellKey()] = append(rows, row), row
 		}
 		value := cmp.Or(string(record.Detail().Cause), string(record.Status))

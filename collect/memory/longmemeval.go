@@ -48,7 +48,8 @@ func planLongMemEval(plan *measure.Plan, subjects map[*measure.Target]subject, o
 			return candidate{subjects[target]}, nil
 		},
 		Steps: []measure.Step[candidate]{{
-			Case: mempalaceCase, Params: params("query_type", "all").With("ranking", unboosted), Metrics: metricsOf(e.mempalaceScorers()), Rounds: 1, Run: e.sit,
+			Case: mempalaceCase, Params: params("query_type", "all").With("ranking", unboosted),
+			Metrics: metricsOf(e.mempalaceScorers()), Rounds: 1, Run: e.sit,
 		}},
 	}}
 	return nil
@@ -87,7 +88,8 @@ func (e *exam) describe(m *schemas.Manifest) error {
 	m.Cases = []schemas.Case{{Name: officialCase, WorkloadHash: hash}, {Name: mempalaceCase, WorkloadHash: hash}}
 	m.Notes = []string{"memory/asymmetries"}
 	e.published = name == publishedFile && questions == publishedQuestions
-	m.References = []schemas.Reference{mempalaceReference(e.published, "Published for all 500 questions of "+publishedFile+", which is recognised by its name and that number.")}
+	note := "Published for all 500 questions of " + publishedFile + ", which is recognised by its name and that number."
+	m.References = []schemas.Reference{mempalaceReference(e.published, note)}
 	return nil
 }
 

@@ -141,12 +141,17 @@ func (w *workload) describePalace(m *schemas.Manifest) {
 		"seed": strconv.FormatUint(w.corpus.Seed, 10), "drawers": strconv.Itoa(shape.Drawers),
 		"wings": strconv.Itoa(shape.Wings), "rooms": strconv.Itoa(shape.Rooms), "closets": strconv.Itoa(shape.Closets),
 		"halls": strconv.Itoa(len(w.corpus.Halls)), "tunnels": strconv.Itoa(len(w.corpus.Tunnels)),
-		"scored questions": strconv.Itoa(len(w.scored)), "warming questions": strconv.Itoa(len(w.warming)), "path pairs": strconv.Itoa(len(w.pairs)),
+		"scored questions": strconv.Itoa(len(w.scored)), "warming questions": strconv.Itoa(len(w.warming)),
+		"path pairs": strconv.Itoa(len(w.pairs)),
 	}}
 	m.Notes = []string{"memory/synthetic", "memory/asymmetries"}
 	m.References = []schemas.Reference{
-		mempalaceReference(false, "Published for LongMemEval, which is real text and has about 50 sessions to choose from. This corpus is synthetic."),
-		{Label: "STAN_X v8", Metric: "success_rate", Value: successGoal, Unit: "ratio", Note: "Quoted by GraphPalace. Its graph and pairs are not published."},
+		mempalaceReference(false, "Published for LongMemEval, which is real text and has about 50 sessions to choose from. "+
+			"This corpus is synthetic."),
+		{
+			Label: "STAN_X v8", Metric: "success_rate", Value: successGoal, Unit: "ratio",
+			Note: "Quoted by GraphPalace. Its graph and pairs are not published.",
+		},
 	}
 }
 

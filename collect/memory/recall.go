@@ -18,7 +18,9 @@ import (
 const recallGoal = 0.966
 
 func mempalaceReference(comparable bool, note string) schemas.Reference {
-	return schemas.Reference{Label: "MemPalace on LongMemEval", Metric: "recall_at_5", Value: recallGoal, Unit: "ratio", Comparable: comparable, Note: note}
+	return schemas.Reference{
+		Label: "MemPalace on LongMemEval", Metric: "recall_at_5", Value: recallGoal, Unit: "ratio", Comparable: comparable, Note: note,
+	}
 }
 
 func (w *workload) scorers() []scorer {

@@ -39,7 +39,9 @@ func timedStep(name string, with schemas.Params, run func(ctx context.Context, s
 }
 
 // timeCalls runs one client. The first reading is the median, which has the goal.
-func timeCalls(ctx context.Context, loop measure.ClosedLoop, goal *float64, call func(ctx context.Context, call int) error) ([]measure.Reading, error) {
+func timeCalls(
+	ctx context.Context, loop measure.ClosedLoop, goal *float64, call func(ctx context.Context, call int) error,
+) ([]measure.Reading, error) {
 	load, err := loop.Run(ctx, []measure.Worker{{Call: call}})
 	if err != nil {
 		return nil, err

@@ -20,21 +20,41 @@ func palaceViews(recallTitle, embedders string) []schemas.View {
 		},
 		schemas.View{Title: "Mean reciprocal rank", Metric: "mrr", Where: everyQuery, Along: "ranking"},
 		schemas.View{Title: "Recall at 10 by type of question", Metric: "recall_at_10", Where: params("ranking", unboosted), Along: "query_type"},
-		schemas.View{Title: "All the evidence in the top 10", Metric: "recall_all_at_10", Where: params("ranking", unboosted), Along: "query_type"},
-		schemas.View{Title: "Recall at 10 by type, with pheromones", Metric: "recall_at_10", Where: params("ranking", boosted), Along: "query_type"},
+		schemas.View{
+			Title: "All the evidence in the top 10", Metric: "recall_all_at_10", Where: params("ranking", unboosted), Along: "query_type",
+		},
+		schemas.View{
+			Title: "Recall at 10 by type, with pheromones", Metric: "recall_at_10",
+			Where: params("ranking", boosted), Along: "query_type",
+		},
 	)
 	states := []string{"state"}
 	paths := section("Pathfinding", embedders, []string{"pathfinding"},
 		schemas.View{Title: "Routes found", Caption: "Of the pairs that can be joined.", Metric: "success_rate", Along: "scope", Series: states},
-		schemas.View{Title: "Routes that are the cheapest", Caption: "Checked against Dijkstra's algorithm.", Metric: "cheapest_rate", Where: everyPair, Along: "state"},
-		schemas.View{Kind: schemas.ViewCurve, Title: "Nodes expanded by distance", Cases: []string{byDistance}, Metric: "nodes_expanded", Along: "distance", Series: states},
-		schemas.View{Kind: schemas.ViewCurve, Title: "Time by distance", Cases: []string{byDistance}, Metric: "total_p50", Along: "distance", Series: states},
+		schemas.View{
+			Title: "Routes that are the cheapest", Metric: "cheapest_rate", Where: everyPair, Along: "state",
+			Caption: "Checked against Dijkstra's algorithm.",
+		},
+		schemas.View{
+			Kind: schemas.ViewCurve, Title: "Nodes expanded by distance", Cases: []string{byDistance},
+			Metric: "nodes_expanded", Along: "distance", Series: states,
+		},
+		schemas.View{
+			Kind: schemas.ViewCurve, Title: "Time by distance", Cases: []string{byDistance},
+			Metric: "total_p50", Along: "distance", Series: states,
+		},
 	)
 	speed := section("Throughput", embedders, nil,
 		schemas.View{Title: "Drawers stored per second", Cases: []string{"load", "insert"}, AllCases: true, Metric: "throughput", LogY: true},
-		schemas.View{Kind: schemas.ViewPercentiles, Title: "Search latency", Cases: []string{"search"}, Metrics: []string{"total_p50", "total_p90", "total_p99"}, LogY: true},
+		schemas.View{
+			Kind: schemas.ViewPercentiles, Title: "Search latency", Cases: []string{"search"},
+			Metrics: []string{"total_p50", "total_p90", "total_p99"}, LogY: true,
+		},
 		schemas.View{Title: "Finding a route", Cases: []string{"navigate"}, Metric: "total_p50", Along: "cache"},
-		schemas.View{Title: "Passes over the whole palace", Cases: []string{"search_brute_force", "decay", "export", "import"}, AllCases: true, Metric: "total_p50", LogY: true},
+		schemas.View{
+			Title: "Passes over the whole palace", Cases: []string{"search_brute_force", "decay", "export", "import"},
+			AllCases: true, Metric: "total_p50", LogY: true,
+		},
 	)
 	return append(append(recall, paths...), speed...)
 }
@@ -45,8 +65,14 @@ func longMemEvalViews(embedders string) (views []schemas.View) {
 		{mempalaceCase, "LongMemEval, scored MemPalace's way", "recall_at_5", "Any evidence in the top 5"},
 	} {
 		views = append(views, section(scoring.title, embedders, []string{scoring.name},
-			schemas.View{Title: scoring.words + ", beside the baselines", Metric: scoring.metric, Where: params("query_type", "all"), Along: "ranking"},
-			schemas.View{Title: scoring.words + ", by type of question", Metric: scoring.metric, Where: params("ranking", unboosted), Along: "query_type"},
+			schemas.View{
+				Title: scoring.words + ", beside the baselines", Metric: scoring.metric,
+				Where: params("query_type", "all"), Along: "ranking",
+			},
+			schemas.View{
+				Title: scoring.words + ", by type of question", Metric: scoring.metric,
+				Where: params("ranking", unboosted), Along: "query_type",
+			},
 		)...)
 	}
 	return views

@@ -157,7 +157,9 @@ func (l *ruleList) add(scope string, given limits, r rule) {
 			l.fail(scope, "%s must be a finite number from 0, not %v", []string{"budget_pct", "budget_points", "floor_ms"}[i], *value)
 		}
 	}
-	r.Threshold = schemas.Threshold{Scope: scope, BudgetPct: given.BudgetPct, BudgetPoints: given.BudgetPoints, FloorMs: given.FloorMs, Gate: given.Gate}
+	r.Threshold = schemas.Threshold{
+		Scope: scope, BudgetPct: given.BudgetPct, BudgetPoints: given.BudgetPoints, FloorMs: given.FloorMs, Gate: given.Gate,
+	}
 	r.least, r.Min = l.bound(scope, "min", given.Min)
 	r.most, r.Max = l.bound(scope, "max", given.Max)
 	l.rules = append(l.rules, &r)

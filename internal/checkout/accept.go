@@ -12,7 +12,10 @@ import (
 // Acceptances returns, by commit, what the messages of some commits accept. The arguments select them, as for git log.
 // The trailer counts on any line, since a squashed merge moves it into the middle of the message.
 func (g Git) Acceptances(ctx context.Context, revisions ...string) map[string][]schemas.Acceptance {
-	args := []string{"log", "-z", "--no-show-signature", "--format=%H%n%B", "--regexp-ignore-case", "--fixed-strings", "--grep=" + schemas.AcceptTrailer + ":"}
+	args := []string{
+		"log", "-z", "--no-show-signature", "--format=%H%n%B",
+		"--regexp-ignore-case", "--fixed-strings", "--grep=" + schemas.AcceptTrailer + ":",
+	}
 	messages, _ := g.Run(ctx, append(append(args, revisions...), "--")...) // without git nothing is accepted
 	accepted := map[string][]schemas.Acceptance{}
 	for entry := range strings.SplitSeq(messages, "\x00") {

@@ -57,7 +57,8 @@ func (g Git) Commit(ctx context.Context, ref string) (string, error) {
 			return hash, nil
 		}
 	}
-	return "", fmt.Errorf("git knows no commit named %q; check the spelling, or fetch it (in GitHub Actions, check out with fetch-depth: 0)", ref)
+	return "", fmt.Errorf("git knows no commit named %q; check the spelling, "+
+		"or fetch it (in GitHub Actions, check out with fetch-depth: 0)", ref)
 }
 
 // DeepenAdvice says how to get the commits that a shallow clone lacks.

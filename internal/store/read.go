@@ -151,7 +151,8 @@ func (r *Run) readRecords() (records []schemas.Record, warnings []string, err er
 			path, reader.tornLine, len(records))}
 	}
 	if finished && len(reader.faults.Lines) == 0 && len(records) < m.Records {
-		reader.faults.addf(0, "", "holds %d of the %d records that its manifest counts: the file was cut short; restore it", len(records), m.Records)
+		reader.faults.addf(0, "", "holds %d of the %d records that its manifest counts: the file was cut short; restore it",
+			len(records), m.Records)
 	}
 	return records, warnings, reader.faults.orNil()
 }

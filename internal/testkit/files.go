@@ -42,7 +42,8 @@ func Tree(t testing.TB, dir string) map[string]string {
 // Git runs git in dir under a test identity, and returns its output.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}, args...)...)
+	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"}
+	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir = dir
 	result := Exec(t, cmd)
 	if result.Code != 0 {

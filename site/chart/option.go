@@ -228,7 +228,8 @@ func lineSeries(line view.Line, look Look, xSize, ySize float64) charts.MultiSer
 	}
 	if len(marks) > 0 {
 		series = append(series, charts.SingleSeries{
-			Type: "scatter", Name: line.Name, Data: marks, SymbolSize: 17, Label: &opts.Label{Show: opts.Bool(true), Position: "top", Formatter: "{b}"},
+			Type: "scatter", Name: line.Name, Data: marks, SymbolSize: 17,
+			Label:     &opts.Label{Show: opts.Bool(true), Position: "top", Formatter: "{b}"},
 			ItemStyle: &opts.ItemStyle{Color: "transparent", BorderColor: color, BorderWidth: 1.5},
 		})
 	}

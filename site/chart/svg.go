@@ -54,7 +54,8 @@ func (c *canvas) line(x1, y1, x2, y2 float64, class string) {
 }
 
 func (c *canvas) box(x, y, width, height float64, color string, opacity float32) {
-	fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" opacity="%.2f"/>`, min(x, x+width), y, math.Abs(width), height, color, opacity)
+	fmt.Fprintf(c, `<rect x="%.1f" y="%.1f" width="%.1f" height="%.1f" fill="%s" opacity="%.2f"/>`,
+		min(x, x+width), y, math.Abs(width), height, color, opacity)
 }
 
 func (c *canvas) symbol(x, y float64, look Look, hollow bool) {

@@ -80,7 +80,8 @@ func Atom(site *page.Site, home page.Home, runs []*page.Listed) ([]byte, error) 
 func describe(changes []page.Change) (text string) {
 	const listed = 10
 	for _, c := range changes[:min(len(changes), listed)] {
-		text += fmt.Sprintf("%s: %s to %s, %s. ", view.Join(c.Case, c.Detail), units.Format(c.Before, c.Unit), units.Format(c.After, c.Unit), page.ShiftText(c.Shift))
+		before, after := units.Format(c.Before, c.Unit), units.Format(c.After, c.Unit)
+		text += fmt.Sprintf("%s: %s to %s, %s. ", view.Join(c.Case, c.Detail), before, after, page.ShiftText(c.Shift))
 	}
 	return text
 }

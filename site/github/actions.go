@@ -67,7 +67,8 @@ func (j Job) Report(a *schemas.Analysis, key, reportURL string) error {
 func (j Job) Annotate(level, title, message string) {
 	if j.Getenv("GITHUB_ACTIONS") != "" {
 		inTitle, inMessage := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C"), strings.NewReplacer("%", "%25")
-		fmt.Fprintf(j.Log, "::%s title=%.300s::%.1000s\n", level, inTitle.Replace(text.Printable(title)), inMessage.Replace(text.Printable(message)))
+		fmt.Fprintf(j.Log, "::%s title=%.300s::%.1000s\n",
+			level, inTitle.Replace(text.Printable(title)), inMessage.Replace(text.Printable(message)))
 	}
 }
 

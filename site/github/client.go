@@ -137,7 +137,8 @@ func (c *Client) statusError(response *http.Response, data []byte) *StatusError 
 	} else if reset, err := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64); err == nil && response.Header.Get("X-Ratelimit-Remaining") == "0" {
 		status.after = max(time.Until(time.Unix(reset, 0)), 0) + time.Second
 	}
-	status.limited = status.after > 0 || status.Code == http.StatusTooManyRequests || strings.Contains(strings.ToLower(status.Message), "rate limit")
+	status.limited = status.after > 0 || status.Code == http.StatusTooManyRequests ||
+		strings.Contains(strings.ToLower(status.Message), "rate limit")
 	return status
 }
 

@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -60,7 +61,8 @@ func (c *Client) Upsert(ctx context.Context, thread *Thread, body string) (*Comm
 			comment = new(Comment)
 			_, err = c.call(ctx, http.MethodPost, comments, content, comment)
 		case comment.Body != content["body"]:
-			_, err = c.call(ctx, http.MethodPatch, fmt.Sprintf("%s/repos/%s/issues/comments/%d", c.API, thread.Repository, comment.ID), content, comment)
+			address := fmt.Sprintf("%s/repos/%s/issues/comments/%d", c.API, thread.Repository, comment.ID)
+			_, err = c.call(ctx, http.MethodPatch, address, content, comment)
 		}
 		return err
 	})
@@ -71,7 +73,8 @@ func (c *Client) Upsert(ctx context.Context, thread *Thread, body string) (*Comm
 func (c *Client) whoAmI(ctx context.Context) (string, error) {
 	var me account
 	_, err := c.call(ctx, http.MethodGet, c.API+"/user", nil, &me)
-	if status, ok := err.(*StatusError); err == nil || IsForbidden(err) || ok && status.Code == http.StatusNotFound { //nolint:errorlint // call does not wrap it
+	status, ok := errors.AsType[*StatusError](err)
+	if err == nil || IsForbidden(err) || ok && status.Code == http.StatusNotFound {
 		return cmp.Or(me.Login, ActionsAuthor), nil
 	}
 	return "", err

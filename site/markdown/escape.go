@@ -23,7 +23,8 @@ func Escape(text string) string {
 		if i > 0 {
 			out.WriteByte(' ')
 		}
-		reference := len(word) > 1 && strings.ContainsAny(word, "@#$") || strings.Contains(word, "://") || strings.Contains(word, "GH-") || isEmoji(word)
+		reference := len(word) > 1 && strings.ContainsAny(word, "@#$") || strings.Contains(word, "://") ||
+			strings.Contains(word, "GH-") || isEmoji(word)
 		if reference {
 			out.WriteString("<code>")
 		}
@@ -42,7 +43,9 @@ func isEmoji(word string) bool {
 
 func escapeWord(out *strings.Builder, word string, first bool) {
 	// Alone at the start of a line, these begin a list or a rule.
-	marker := first && strings.Trim(word, "-+=") == "" || first && strings.ContainsAny(word[len(word)-1:], ".)") && strings.Trim(word[:len(word)-1], "0123456789") == ""
+	bullet := strings.Trim(word, "-+=") == ""
+	numeral := strings.ContainsAny(word[len(word)-1:], ".)") && strings.Trim(word[:len(word)-1], "0123456789") == ""
+	marker := first && (bullet || numeral)
 	for i, r := range word {
 		special := strings.ContainsRune("\\`*[]<>&|~@#$\"", r)
 		switch r {

@@ -24,7 +24,8 @@ func Run(t *view.Table, targets *schemas.Analysis, image func(*view.Chart) strin
 	var out strings.Builder
 	m, boards := t.Manifest, rank.Boards(t)
 	headline, lede := wording.RunHeadline(t, rank.Main(t, boards))
-	fmt.Fprintf(&out, "# %s\n\n%s\n\n", Escape(headline), Escape(phrase.Join(". ", phrase.Join(", ", "Suite "+wording.Suite(m), wording.Moment(m.StartedAt)), lede)))
+	subject := phrase.Join(", ", "Suite "+wording.Suite(m), wording.Moment(m.StartedAt))
+	fmt.Fprintf(&out, "# %s\n\n%s\n\n", Escape(headline), Escape(phrase.Join(". ", subject, lede)))
 	if targets != nil && wording.OneEngine(m) {
 		fmt.Fprintf(&out, "**%s**\n\n", Escape(targets.Headline))
 	}
@@ -41,7 +42,8 @@ func Run(t *view.Table, targets *schemas.Analysis, image func(*view.Chart) strin
 			writeCharts(&out, section, image)
 		}
 	}
-	out.WriteString("## Results\n\nEach figure is the median of its rounds, and ± spans the middle 80% of them or, with one round, its source's own interval.\n\n")
+	out.WriteString("## Results\n\nEach figure is the median of its rounds, and ± spans the middle 80% of them or, " +
+		"with one round, its source's own interval.\n\n")
 	writeCells(&out, t, true, "")
 	writeCells(&out, t, false, "Context metrics")
 	writeCases(&out, t)
@@ -137,7 +139,8 @@ func writeBoard(out *strings.Builder, board *rank.Board) {
 		if entry.Memory.Value > 0 {
 			memory = view.Join(units.Format(entry.Memory.Value, entry.Memory.Unit), view.Words(entry.Memory.Basis))
 		}
-		out.WriteString(Row([]string{wording.Place(entry), Escape(entry.Target), completed, wording.Score(entry.Score), Escape(memory)}[:len(names)]...))
+		cells := []string{wording.Place(entry), Escape(entry.Target), completed, wording.Score(entry.Score), Escape(memory)}
+		out.WriteString(Row(cells[:len(names)]...))
 	}
 	out.WriteString("\n")
 }

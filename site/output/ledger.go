@@ -74,7 +74,8 @@ func parseEntry(line []byte) (string, *entry) {
 // validPath keeps a ledger, which may come from a shared branch, from naming
 // anything hidden or outside its folder.
 func validPath(path string) bool {
-	return fs.ValidPath(path) && filepath.IsLocal(path) && !strings.ContainsAny(path, ":\\ \t\r\n") && path[0] != '.' && !strings.Contains(path, "/.")
+	return fs.ValidPath(path) && filepath.IsLocal(path) && !strings.ContainsAny(path, ":\\ \t\r\n") &&
+		path[0] != '.' && !strings.Contains(path, "/.")
 }
 
 func (l ledger) encode() []byte {

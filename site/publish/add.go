@@ -128,7 +128,8 @@ func (c *Clone) addRun(local *store.Run, check bool) (isNew bool, err error) {
 	}
 	published, err := store.Read(dir)
 	if err == nil && !slices.EqualFunc(run.Records, published.Records, sameFigures) {
-		err = fmt.Errorf("the branch has other records for run %s, and a stored run never changes: restore or remove %s", run.Manifest.ID, local.Dir)
+		err = fmt.Errorf("the branch has other records for run %s, and a stored run never changes: restore or remove %s",
+			run.Manifest.ID, local.Dir)
 	}
 	return false, err
 }
@@ -194,7 +195,8 @@ func (c *Clone) complete(local *store.Release, options Options, conflict error) 
 	if !slices.ContainsFunc(local.RunIDs(), func(id string) bool { return !slices.Contains(done.RunIDs(), id) }) {
 		return done.Added > 0, nil
 	}
-	return done.Added > 0, leftOut(fmt.Sprintf("the branch froze release %s from other runs of its commit, and keeps their figures", local.Name))
+	return done.Added > 0, leftOut(fmt.Sprintf("the branch froze release %s from other runs of its commit, and keeps their figures",
+		local.Name))
 }
 
 // holds reports whether a file has the given text, however git has ended its lines.

@@ -115,7 +115,8 @@ func environment(ctx context.Context, here checkout.Git, scratch, url string) []
 		// Hosts allow a partial fetch, but by default a repository on this disk does not.
 		settings = append(settings, [2]string{"remote." + remoteName + ".uploadpack", "git -c uploadpack.allowFilter=true upload-pack"})
 	}
-	listed, _ := here.Run(ctx, "config", "--null", "--show-scope", "--get-regexp", `^(http|credential|url|user|gpg)\.|^core\.sshcommand$|^commit\.gpgsign$`)
+	const keys = `^(http|credential|url|user|gpg)\.|^core\.sshcommand$|^commit\.gpgsign$`
+	listed, _ := here.Run(ctx, "config", "--null", "--show-scope", "--get-regexp", keys)
 	fields := strings.Split(listed, "\x00")
 	for pair := range slices.Chunk(fields[:len(fields)&^1], 2) {
 		key, value, hasValue := strings.Cut(pair[1], "\n")

@@ -63,7 +63,8 @@ func (c *Clone) Update(ctx context.Context, dryRun bool, edit func() (message st
 			locked++
 		}
 		if c.head == base && (locked > lockRetries || !strings.Contains(refused.Error(), "lock")) || time.Now().After(deadline) {
-			return nil, fmt.Errorf("the push to %s failed, and the branch is as it was (on GitHub Actions the job needs contents: write): %w", c.remote.Branch, refused)
+			return nil, fmt.Errorf("the push to %s failed, "+
+				"and the branch is as it was (on GitHub Actions the job needs contents: write): %w", c.remote.Branch, refused)
 		}
 	}
 }
@@ -132,7 +133,8 @@ func sizeWarnings(listing string) (warnings []string) {
 		}
 	}
 	if total > siteWarningBytes {
-		warnings = append(warnings, fmt.Sprintf("the branch holds %s, and GitHub Pages serves at most 1 GB: thin old runs with benchpub prune --published", units.Format(total, units.Bytes)))
+		warnings = append(warnings, fmt.Sprintf("the branch holds %s, and GitHub Pages serves at most 1 GB: "+
+			"thin old runs with benchpub prune --published", units.Format(total, units.Bytes)))
 	}
 	return warnings
 }

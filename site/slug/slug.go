@@ -26,7 +26,9 @@ func Name(text string) string {
 
 // Hashed returns the end of a readable text, followed by a hash of what identifies it.
 func Hashed(readable, identity string) string {
-	words := strings.FieldsFunc(strings.ToLower(readable), func(r rune) bool { return r == '_' || r == '-' || !strings.ContainsRune(ordinary, r) })
+	words := strings.FieldsFunc(strings.ToLower(readable), func(r rune) bool {
+		return r == '_' || r == '-' || !strings.ContainsRune(ordinary, r)
+	})
 	stem := strings.Join(words, "-")
 	stem = strings.TrimLeft(stem[max(len(stem)-longest, 0):], "-")
 	if stem == "" {

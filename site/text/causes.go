@@ -19,7 +19,8 @@ func writeCauses(out io.Writer, a *schemas.Analysis) {
 		if len(causes) == 0 {
 			continue
 		}
-		fmt.Fprintf(out, "\nWhere %s grew, in %s:\n", Printable(phrase.Shorten(wording.NewTable(a).Name(c), longestName)), wording.ProfileSubject(c))
+		benchmark := phrase.Shorten(wording.NewTable(a).Name(c), longestName)
+		fmt.Fprintf(out, "\nWhere %s grew, in %s:\n", Printable(benchmark), wording.ProfileSubject(c))
 		writer := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 		for _, f := range causes {
 			name, place := Printable(phrase.Shorten(f.Function, longestName)), Printable(phrase.Shorten(f.Place, longestName))

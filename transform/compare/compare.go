@@ -44,7 +44,8 @@ type Options struct {
 }
 
 // ErrOneTarget is returned for a run that has nothing to be held against.
-var ErrOneTarget = errors.New("the run has one target and no absolute target, so there is nothing to compare: name a baseline and a candidate")
+var ErrOneTarget = errors.New("the run has one target and no absolute target, " +
+	"so there is nothing to compare: name a baseline and a candidate")
 
 // comparison is an analysis being made.
 type comparison struct {
@@ -156,7 +157,9 @@ func (c *comparison) begin(before, after []schemas.Target) (err error) {
 		SchemaVersion: schemas.AnalysisVersion,
 		Baseline:      describeSide(c.baseline, before, c.sameRun),
 		Candidate:     describeSide(c.candidate, after, c.sameRun),
-		Gate:          schemas.Gate{BudgetProfile: c.budgets.Profile, DivergencePolicy: policy, GatedMetric: c.budgets.GatedMetric(), Strict: c.options.Strict},
+		Gate: schemas.Gate{
+			BudgetProfile: c.budgets.Profile, DivergencePolicy: policy, GatedMetric: c.budgets.GatedMetric(), Strict: c.options.Strict,
+		},
 		ConfidencePct: 100 * decide.Confidence,
 		ElapsedSecs:   c.options.ElapsedSecs,
 		Warnings:      []string{},

@@ -117,7 +117,8 @@ func geomeans(all []schemas.Cell) []schemas.Geomean {
 	}
 	for i := range means {
 		m := &means[i]
-		m.Baseline, m.Candidate = min(math.Exp(m.Baseline/float64(m.Cells)), math.MaxFloat64), min(math.Exp(m.Candidate/float64(m.Cells)), math.MaxFloat64)
+		m.Baseline = min(math.Exp(m.Baseline/float64(m.Cells)), math.MaxFloat64)
+		m.Candidate = min(math.Exp(m.Candidate/float64(m.Cells)), math.MaxFloat64)
 		m.DeltaPct = min(100*(m.Candidate/m.Baseline-1), math.MaxFloat64)
 	}
 	return slices.DeleteFunc(means, func(m schemas.Geomean) bool { return m.Cells < 2 })

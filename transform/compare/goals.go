@@ -18,7 +18,8 @@ func goalIn(bound *budget.Bound, r *schemas.Record) (*float64, error) {
 		return nil, nil
 	}
 	if bound.Unit != "" && bound.Unit != r.Unit && r.OK() {
-		return nil, fmt.Errorf("the absolute target for %s of %s is in %q, but the metric is in %q: correct the unit, or narrow the rule", r.Metric, r.Case, bound.Unit, r.Unit)
+		return nil, fmt.Errorf("the absolute target for %s of %s is in %q, but the metric is in %q: "+
+			"correct the unit, or narrow the rule", r.Metric, r.Case, bound.Unit, r.Unit)
 	}
 	return &bound.Value, nil
 }

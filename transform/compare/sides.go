@@ -16,7 +16,9 @@ import (
 
 func describeSide(run *store.Run, targets []schemas.Target, sameRun bool) schemas.Side {
 	m := &run.Manifest
-	side := schemas.Side{Origin: m.Origin, Machine: m.Machine, Host: m.Host(), Targets: targets, Dataset: m.Dataset, WorkloadHash: m.WorkloadHash}
+	side := schemas.Side{
+		Origin: m.Origin, Machine: m.Machine, Host: m.Host(), Targets: targets, Dataset: m.Dataset, WorkloadHash: m.WorkloadHash,
+	}
 	// A target that was built from another commit than the run's says so.
 	if len(targets) == 1 && targets[0].Facts["commit"] != "" {
 		side.Commit, side.CommitTime, side.Dirty = targets[0].Facts["commit"], time.Time{}, false
@@ -106,7 +108,11 @@ func (c *comparison) inspectRun(name string, run *store.Run, targets []schemas.T
 // inspectEnds tells a log that was cut between two results from one that is always filtered.
 func (c *comparison) inspectEnds() {
 	if before, after := &c.baseline.Manifest, &c.candidate.Manifest; before.Unended != after.Unended && before.Source == after.Source {
-		c.doubt("the %s's log lacks its closing line, unlike the other, so it may be cut short", map[bool]string{true: "baseline", false: "candidate"}[before.Unended])
+		unended := "candidate"
+		if before.Unended {
+			unended = "baseline"
+		}
+		c.doubt("the %s's log lacks its closing line, unlike the other, so it may be cut short", unended)
 	}
 }
 
@@ -134,7 +140,8 @@ func (c *comparison) inspectMachines() {
 func (c *comparison) inspectEngines(before, after *schemas.Target) {
 	switch {
 	case differ(before.Engine, after.Engine):
-		c.warn("the engines differ: %s, then %s", strings.TrimSpace(before.Engine+" "+before.Version), strings.TrimSpace(after.Engine+" "+after.Version))
+		c.warn("the engines differ: %s, then %s",
+			strings.TrimSpace(before.Engine+" "+before.Version), strings.TrimSpace(after.Engine+" "+after.Version))
 		return
 	case differ(before.Version, after.Version):
 		c.warn("the %s versions differ: %s, then %s", cmp.Or(after.Engine, "engine"), before.Version, after.Version)

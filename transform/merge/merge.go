@@ -20,7 +20,9 @@ func Shards(parts []*store.Run) (*store.Run, error) {
 	if err := checkParts(parts); err != nil {
 		return nil, err
 	}
-	parts = slices.SortedFunc(slices.Values(parts), func(a, b *store.Run) int { return cmp.Compare(a.Manifest.Shards[0].Index, b.Manifest.Shards[0].Index) })
+	parts = slices.SortedFunc(slices.Values(parts), func(a, b *store.Run) int {
+		return cmp.Compare(a.Manifest.Shards[0].Index, b.Manifest.Shards[0].Index)
+	})
 	merged := &store.Run{Manifest: parts[0].Manifest}
 	m := &merged.Manifest
 	m.Shards, m.Findings, m.Targets = nil, nil, slices.Clone(m.Targets)
@@ -44,7 +46,8 @@ func Shards(parts []*store.Run) (*store.Run, error) {
 			if known := m.Targets[i].Version; known == "" {
 				m.Targets[i] = target // a shard with no cases never opened it
 			} else if target.Version != "" && target.Version != known {
-				return nil, fmt.Errorf("target %s is version %s in one shard and %s in %s: pin its version", target.Label, known, target.Version, part.Dir)
+				return nil, fmt.Errorf("target %s is version %s in one shard and %s in %s: pin its version",
+					target.Label, known, target.Version, part.Dir)
 			}
 		}
 	}
@@ -71,7 +74,8 @@ func checkParts(parts []*store.Run) error {
 	for _, part := range parts {
 		m := &part.Manifest
 		if m.ShardCount == 0 || len(m.Shards) == 0 {
-			return fmt.Errorf("%s is not a shard: measure shards with collect --shard I/N, or join other tools' files with import --as shards", part.Dir)
+			return fmt.Errorf("%s is not a shard: measure shards with collect --shard I/N, "+
+				"or join other tools' files with import --as shards", part.Dir)
 		}
 		if m.Status != schemas.RunFinished {
 			return fmt.Errorf("%s is %s: finish it with --resume, or leave it out", part.Dir, m.Status)

@@ -83,7 +83,9 @@ func (d *Difference) Encode() ([]byte, error) {
 		Comments: []string{fmt.Sprintf("Operations: %.0f", operations), summaryMark + string(text)},
 	}
 	for i, name := range mappingNames {
-		p.Mapping = append(p.Mapping, &pprof.Mapping{ID: uint64(i + 1), BuildID: name, HasFunctions: true, HasFilenames: true, HasLineNumbers: true})
+		p.Mapping = append(p.Mapping, &pprof.Mapping{
+			ID: uint64(i + 1), BuildID: name, HasFunctions: true, HasFilenames: true, HasLineNumbers: true,
+		})
 	}
 	addSamples(p, root, scale*operations)
 	var out bytes.Buffer

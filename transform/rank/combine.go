@@ -74,7 +74,9 @@ func Combine(entrants []Entrant) *store.Run {
 	combined := &store.Run{Manifest: *newest}
 	m := &combined.Manifest
 	m.Targets, m.Findings, m.Shards = nil, nil, nil
-	m.ID, m.Label, m.Machine, m.Origin, m.Judging, m.FinishedAt, m.ShardCount = "", "leaderboard", "", schemas.Origin{}, schemas.Judging{}, m.StartedAt, 0
+	m.ID, m.Label, m.Machine = "", "leaderboard", ""
+	m.Origin, m.Judging = schemas.Origin{}, schemas.Judging{}
+	m.FinishedAt, m.ShardCount = m.StartedAt, 0
 	m.Findings = []schemas.Finding{{
 		Code: "separate_runs", Message: "The targets come from separate runs, so small differences may be drift, or the machine's.",
 	}}

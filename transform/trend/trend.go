@@ -100,10 +100,12 @@ func (t *Trends) report(stored []*store.Run, options Options) {
 	slices.SortStableFunc(report.Creep, func(a, b schemas.Creep) int { return cmp.Compare(size(b.Shift), size(a.Shift)) })
 	if left := len(stored) - len(t.Runs); left > 0 {
 		report.Warnings = append(report.Warnings, fmt.Sprintf(
-			"%d of the %d stored runs are not in this history: they are unfinished, or from another branch, a pull request, a tree with uncommitted changes or the demo.", left, len(stored)))
+			"%d of the %d stored runs are not in this history: they are unfinished, or from another branch, a pull request, "+
+				"a tree with uncommitted changes or the demo.", left, len(stored)))
 	}
 	if longest < fewestRuns && !slices.ContainsFunc(t.Runs, func(run *store.Run) bool { return history.BaseCommit(&run.Manifest) != "" }) {
-		report.Warnings = append(report.Warnings, fmt.Sprintf("Finding a change takes %d commits' runs of a series, and the longest has %d.", fewestRuns, longest))
+		report.Warnings = append(report.Warnings,
+			fmt.Sprintf("Finding a change takes %d commits' runs of a series, and the longest has %d.", fewestRuns, longest))
 	}
 }
 

@@ -36,7 +36,11 @@ func (d *drawing) alongParameter() {
 	along := func(s *sample) schemas.Param { p, _ := s.params.Get(d.view.Along); return p }
 	slices.SortStableFunc(d.samples, func(a, b *sample) int { return cmp.Or(a.target-b.target, CompareParams(along(a), along(b))) })
 	d.X = Axis{Label: Words(d.view.Along), Unit: "count", Log: d.view.LogX}
-	if d.view.XMetric == "" && slices.ContainsFunc(d.samples, func(s *sample) bool { _, ok := number(along(s)); return !ok && along(s).Name != "" }) {
+	isText := func(s *sample) bool {
+		_, isNumber := number(along(s))
+		return !isNumber && along(s).Name != ""
+	}
+	if d.view.XMetric == "" && slices.ContainsFunc(d.samples, isText) {
 		d.X.Categories, d.X.Log = []string{}, false
 	}
 	for _, s := range d.samples {

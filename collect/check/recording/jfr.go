@@ -33,7 +33,8 @@ func readJFR(text string, source Source) (*Raw, error) {
 			}
 			outer, _, _ := strings.Cut(match[1], "$")
 			number, _ := strconv.Atoi(match[3])
-			frames = append(frames, stacks.Frame{Function: match[1] + "." + match[2], File: strings.ReplaceAll(outer, ".", "/") + ClassExtension, Line: number})
+			file := strings.ReplaceAll(outer, ".", "/") + ClassExtension
+			frames = append(frames, stacks.Frame{Function: match[1] + "." + match[2], File: file, Line: number})
 		}
 		slices.Reverse(frames)
 		raw.Samples = append(raw.Samples, stacks.Sample{Frames: frames, Value: 1})

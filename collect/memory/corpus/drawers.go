@@ -78,7 +78,8 @@ func (w *writer) writeSubject(s *subject) {
 		single := need{form: "reading", subject: s, topic: t, evidence: []int{w.writeReading(s, t, w.anyDate())}}
 		w.needs = append(w.needs, single)
 		if i%2 == 1 {
-			w.needs = append(w.needs, need{form: "pair", subject: s, topic: previous.topic, second: t, evidence: slices.Concat(previous.evidence, single.evidence)})
+			evidence := slices.Concat(previous.evidence, single.evidence)
+			w.needs = append(w.needs, need{form: "pair", subject: s, topic: previous.topic, second: t, evidence: evidence})
 		}
 		previous = single
 	}

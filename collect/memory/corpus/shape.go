@@ -70,7 +70,8 @@ func Structure(text string) (Shape, error) {
 	shape := Shape{text, totals[0], totals[1], totals[2], totals[3]}
 	switch {
 	case shape.Drawers < minDrawers:
-		return Shape{}, fmt.Errorf("structure %q has %d drawers: at least %d are needed to ask every type of question", text, shape.Drawers, minDrawers)
+		return Shape{}, fmt.Errorf("structure %q has %d drawers: at least %d are needed to ask every type of question",
+			text, shape.Drawers, minDrawers)
 	case shape.Rooms > maxRooms || shape.Rooms/shape.Wings > maxRoomsPerWing:
 		return Shape{}, fmt.Errorf("structure %q has more than the limit of %d rooms, or of %d in a wing", text, maxRooms, maxRoomsPerWing)
 	}

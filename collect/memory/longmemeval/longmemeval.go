@@ -101,7 +101,8 @@ func (in *instance) check() error {
 	case len(in.Type) > schemas.MaxNameBytes:
 		return errors.New("its question_type is longer than the limit of 4 KiB")
 	case len(in.Sessions) == 0 || len(in.Sessions) != len(in.SessionIDs):
-		return fmt.Errorf("it has %d haystack_sessions and %d haystack_session_ids, and needs as many of each, at least one", len(in.Sessions), len(in.SessionIDs))
+		return fmt.Errorf("it has %d haystack_sessions and %d haystack_session_ids, and needs as many of each, at least one",
+			len(in.Sessions), len(in.SessionIDs))
 	case !in.abstains() && !slices.ContainsFunc(in.AnswerIDs, func(id string) bool { return slices.Contains(in.SessionIDs, id) }):
 		return errors.New("none of its answer_session_ids is among its haystack_session_ids")
 	}

@@ -127,7 +127,9 @@ func (s *swarm) converged() bool {
 	if len(s.growth) < settledWindow {
 		return false
 	}
-	still, even, explored := recentMean(s.growth) < settledGrowth, recentMean(s.variance) < settledVariance, len(s.nodes)-len(s.reached) < settledFrontier
+	still := recentMean(s.growth) < settledGrowth
+	even := recentMean(s.variance) < settledVariance
+	explored := len(s.nodes)-len(s.reached) < settledFrontier
 	return still && (even || explored) || even && explored
 }
 

@@ -73,7 +73,8 @@ func (g Graph) norwegianOrders() answer.Answer {
 	var ranked []rankedRow
 	for _, o := range g.ordersFromNorway() {
 		ranked = append(ranked, rankedRow{o.cents, answer.Row{
-			answer.String(g.customer(o.customer).name()), answer.String(g.product(o.product).name), money(o.cents), answer.String(statuses[o.status]),
+			answer.String(g.customer(o.customer).name()), answer.String(g.product(o.product).name),
+			money(o.cents), answer.String(statuses[o.status]),
 		}})
 	}
 	return highestFirst(ranked, 50, "customer_name", "product_name", "amount", "status")

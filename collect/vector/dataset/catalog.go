@@ -31,7 +31,10 @@ func Catalog() []Published {
 		{Shape{"glove-100-angular", Angular, 1_183_514, 10_000, 100}, "main", 485e6, annBenchmarks},
 		{Shape{"sift-128-euclidean", Euclidean, 1_000_000, 10_000, 128}, "main", 525e6, annBenchmarks},
 		{Shape{"gist-960-euclidean", Euclidean, 1_000_000, 1_000, 960}, "stress", 3.8e9, annBenchmarks},
-		{Shape{"dbpedia-openai-1000k-angular", Angular, 990_000, 10_000, 1536}, "mariadb-blog", 6.2e9, "https://storage.googleapis.com/ann-datasets/ann-benchmarks"},
+		{
+			Shape{"dbpedia-openai-1000k-angular", Angular, 990_000, 10_000, 1536}, "mariadb-blog", 6.2e9,
+			"https://storage.googleapis.com/ann-datasets/ann-benchmarks",
+		},
 	}
 }
 
@@ -75,7 +78,8 @@ func (p Published) Fetch(ctx context.Context, mirror string, log io.Writer) (*So
 	}
 	source, err := openFile(path, Reading{})
 	if err == nil && (source.Rows != p.Rows || source.Dim != p.Dim || source.Metric != p.Metric) {
-		err = fmt.Errorf("%s: holds %d × %d, %s, and %s is %d × %d, %s", path, source.Rows, source.Dim, source.Metric, p.Name, p.Rows, p.Dim, p.Metric)
+		err = fmt.Errorf("%s: holds %d × %d, %s, and %s is %d × %d, %s",
+			path, source.Rows, source.Dim, source.Metric, p.Name, p.Rows, p.Dim, p.Metric)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; delete the file to download it again", err)

@@ -37,7 +37,9 @@ func parsePostgresPlan(text, index string) (Plan, error) {
 
 // parseMySQLPlan reads the table that EXPLAIN gives. The index counts only as the chosen key, with no sort after it.
 func parseMySQLPlan(explained result, index string) (Plan, error) {
-	access, key, extra := slices.Index(explained.columns, "type"), slices.Index(explained.columns, "key"), slices.Index(explained.columns, "Extra")
+	access := slices.Index(explained.columns, "type")
+	key := slices.Index(explained.columns, "key")
+	extra := slices.Index(explained.columns, "Extra")
 	if min(access, key, extra) < 0 || len(explained.rows) != 1 {
 		return Plan{}, errors.New("cannot read the query plan: EXPLAIN did not give one row with type, key and Extra")
 	}

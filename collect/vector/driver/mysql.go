@@ -32,7 +32,8 @@ type mySQL struct {
 }
 
 func mySQLConfig(address *url.URL) (*mysql.Config, error) {
-	config, err := mysql.ParseDSN("tcp(" + net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306")) + ")/?" + address.Query().Encode())
+	server := net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "3306"))
+	config, err := mysql.ParseDSN("tcp(" + server + ")/?" + address.Query().Encode())
 	if err != nil {
 		return nil, err
 	}

@@ -86,7 +86,8 @@ func (s *Server) Login() string { return cmp.Or(s.User, "github-actions[bot]") }
 // Add stores a comment.
 func (s *Server) Add(author, body string) {
 	id := len(s.comments) + 1
-	s.comments = append(s.comments, object{"id": id, "body": body, "user": object{"login": author}, "html_url": fmt.Sprint("https://github.example/o/r/pull/7#issuecomment-", id)})
+	address := fmt.Sprint("https://github.example/o/r/pull/7#issuecomment-", id)
+	s.comments = append(s.comments, object{"id": id, "body": body, "user": object{"login": author}, "html_url": address})
 }
 
 // Bodies lists the comments.
@@ -121,7 +122,9 @@ func (s *Server) pages(w http.ResponseWriter, r *http.Request) {
 		s.builds++
 		reply(w, http.StatusCreated, object{"status": "queued"})
 	default:
-		reply(w, http.StatusOK, object{"html_url": "https://o.github.example/r/", "build_type": "legacy", "source": object{"branch": s.PagesBranch}})
+		reply(w, http.StatusOK, object{
+			"html_url": "https://o.github.example/r/", "build_type": "legacy", "source": object{"branch": s.PagesBranch},
+		})
 	}
 }
 

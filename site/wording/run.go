@@ -3,7 +3,6 @@ package wording
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,144 +133,10 @@ func Metrics(names []string) string {
 	return phrase.List(plain)
 }
 
-// Fact is one named value.
-type Fact struct{ Name, Value string }
-
-// Facts drops those with no value.
-func Facts(all ...Fact) []Fact {
-	return slices.DeleteFunc(all, func(fact Fact) bool { return fact.Value == "" })
-}
-
-// SortedFacts lists a map by name.
-func SortedFacts(values map[string]string) []Fact {
-	var facts []Fact
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		facts = append(facts, Fact{name, values[name]})
-	}
-	return Facts(facts...)
-}
-
-// Environment lists the main facts of where a run was measured, and on what.
-func Environment(t *view.Table) []Fact {
-	m := t.Manifest
-	var machines []string
-	for _, shard := range m.Shards {
-		if text := Machine(shard.Host); !slices.Contains(machines, text) {
-			machines = append(machines, text)
-		}
-	}
-	facts := []Fact{
-		{"Machine", cmp.Or(phrase.Join("; ", machines...), m.Machine, "not recorded")},
-		{"System", phrase.Join(" ", m.Host().OS, m.Host().Kernel, m.Host().Arch)},
-		{"Dataset", m.Dataset.Name}, {"Parameters", t.Common.String()}, {"Profile", m.Profile}, {"Imported from", m.Source}, {"Branch", m.Branch},
-	}
-	if took := m.FinishedAt.Sub(m.StartedAt).Round(time.Second); took > 0 {
-		facts = append(facts, Fact{"Took", took.String()})
-	}
-	if Moment(m.StartedAt) != "" {
-		facts = append(facts, Fact{"Run", m.ID})
-	}
-	return Facts(facts...)
-}
-
-// Machine spells a host's hardware.
-func Machine(h schemas.Host) string {
-	text := h.CPU
-	if h.Cores > 0 {
-		text = phrase.Join(", ", text, phrase.Count(h.Cores, "core"))
-	}
-	if h.MemoryBytes > 0 {
-		text = phrase.Join(", ", text, units.Format(float64(h.MemoryBytes), units.Bytes))
-	}
-	return text
-}
-
 // OneEngine reports whether a run's targets are versions of one thing. Between rival engines, "regressed" means nothing.
 func OneEngine(m *schemas.Manifest) bool {
 	return m.Judging != schemas.Judging{} ||
 		len(m.Targets) <= 2 && !slices.ContainsFunc(m.Targets, func(t schemas.Target) bool { return t.Engine != m.Targets[0].Engine })
-}
-
-// NoFindings stands for an empty list of findings.
-const NoFindings = "The run recorded no reason to doubt its figures."
-
-// Findings lists every reason to doubt a run, the severe ones first: what its
-// suite found, what its state implies, and which cells failed.
-func Findings(t *view.Table) []schemas.Finding {
-	m := t.Manifest
-	var findings []schemas.Finding
-	add := func(holds, severe bool, message string) {
-		if holds {
-			findings = append(findings, schemas.Finding{Message: message, Severe: severe})
-		}
-	}
-	add(m.Status != schemas.RunFinished, true, "The run did not finish (it is "+string(m.Status)+"), so cases may be missing.")
-	add(m.Truncated, true, "The source was cut short, so cases may be missing.")
-	if missing := m.MissingShards(); len(missing) > 0 {
-		add(true, true, fmt.Sprintf("The run lacks %d of its %d shards.", len(missing), m.ShardCount))
-	}
-	add(m.Dirty, false, "The code had uncommitted changes.")
-	add(len(t.Targets) > 1 && measuredOnce(t), false, "Each timing is a single value, so its noise is not known.")
-	for column, target := range t.Targets {
-		if text := failures(t, column); text != "" {
-			findings = append(findings, schemas.Finding{Target: target, Message: text, Severe: true})
-		}
-	}
-	findings = append(findings, m.Findings...)
-	slices.SortStableFunc(findings, func(a, b schemas.Finding) int { return severity(b) - severity(a) })
-	return findings
-}
-
-// measuredOnce reports whether the run has timings, and nothing that shows their noise.
-func measuredOnce(t *view.Table) (once bool) {
-	for cell := range t.AllCells {
-		for _, r := range cell.Records {
-			if r == nil || !r.OK() || !r.Gates() || r.Exact {
-				continue
-			}
-			once = len(r.Values) == 1 && r.Detail().Low == nil
-			if !once {
-				return false
-			}
-		}
-	}
-	return once
-}
-
-func severity(f schemas.Finding) int {
-	if f.Severe {
-		return 1
-	}
-	return 0
-}
-
-// failures names the cases in which a target failed, by outcome.
-func failures(t *view.Table, column int) string {
-	cases := map[view.Outcome][]string{}
-	for _, c := range t.Cases {
-		for _, cell := range c.Cells {
-			outcome := cell.Figures[column].Outcome
-			if outcome == view.Invalid && cell.Context { // It is measured to show what goes wrong, and decides nothing.
-				continue
-			}
-			if named := cases[outcome]; outcome.Failed() && (named == nil || named[len(named)-1] != c.Name) {
-				cases[outcome] = append(named, c.Name)
-			}
-		}
-	}
-	const named = 3
-	var parts []string
-	for _, outcome := range slices.Sorted(maps.Keys(cases)) {
-		names, noun := cases[outcome], "the case"
-		if len(names) > 1 {
-			noun += "s"
-		}
-		if len(names) > named {
-			names = append(names[:named:named], fmt.Sprintf("and %d more", len(names)-named))
-		}
-		parts = append(parts, fmt.Sprintf("%s in %s %s", outcome, noun, strings.Join(names, ", ")))
-	}
-	return strings.Join(parts, "; ")
 }
 
 // Wobble spells how far a figure's rounds lie from it, or is empty where they agree.
@@ -321,37 +186,4 @@ func Reference(r schemas.Reference) string {
 		text += ", not comparable with this run"
 	}
 	return phrase.Join(". ", text, r.Note)
-}
-
-// Engines tabulates what the targets are: a row of values for each, under the
-// columns that say something. Facts that are long or rare are left for a page's details.
-func Engines(m *schemas.Manifest) (columns []string, values [][]string) {
-	const mostColumns, longestValue = 6, 40
-	values = make([][]string, len(m.Targets))
-	add := func(name string, value func(schemas.Target) string) {
-		said, long, known := false, false, 0
-		for _, target := range m.Targets {
-			if value(target) != "" {
-				known++
-			}
-			said, long = said || value(target) != "" && value(target) != view.TargetName(&target), long || len(value(target)) > longestValue
-		}
-		if !said || (long || 2*known <= len(m.Targets)) && name != "version" || len(columns) == mostColumns {
-			return
-		}
-		columns = append(columns, view.Sentence(view.Words(name)))
-		for i, target := range m.Targets {
-			values[i] = append(values[i], cmp.Or(value(target), None))
-		}
-	}
-	add("engine", func(t schemas.Target) string { return view.EngineName(t.Engine) })
-	add("version", func(t schemas.Target) string { return t.Version })
-	facts := map[string]string{}
-	for _, target := range m.Targets {
-		maps.Copy(facts, target.Facts)
-	}
-	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		add(name, func(t schemas.Target) string { return t.Facts[name] })
-	}
-	return columns, values
 }

@@ -1,6 +1,9 @@
 package schemas
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // AnalysisVersion is the version of the analysis format.
 const AnalysisVersion = 1
@@ -18,6 +21,12 @@ const (
 
 // Enum lists the valid values.
 func (Verdict) Enum() []string { return []string{"not_comparable", "regressed", "advisory", "pass"} }
+
+// Gravity orders verdicts by how much they matter to a reader. It is least for no verdict. A regression
+// in one job outranks another job that cannot be compared.
+func (v Verdict) Gravity() int {
+	return slices.Index([]Verdict{VerdictPass, VerdictAdvisory, VerdictNotComparable, VerdictRegressed}, v)
+}
 
 // CellVerdict is the outcome of one cell.
 type CellVerdict string

@@ -143,7 +143,7 @@ func (f *freezer) write() error {
 				return err
 			}
 		}
-		if home.Latest == nil || !page.Graver(home.Latest.Change.Verdict, s.listed.Change.Verdict) {
+		if home.Latest == nil || s.listed.Change.Verdict.Gravity() >= home.Latest.Change.Verdict.Gravity() {
 			home.Latest = &s.listed
 		}
 		if err := f.copyRun(unit, s); err != nil {

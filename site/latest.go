@@ -1,10 +1,10 @@
 package site
 
 import (
+	"cmp"
 	"slices"
 
 	"benchpub/internal/store"
-	"benchpub/site/page"
 	"benchpub/transform/history"
 )
 
@@ -27,13 +27,7 @@ func (b *builder) telling(runs []*stored) (*stored, error) {
 	return slices.MaxFunc(reversed(among(runs, current)), func(x, y *stored) int {
 		a, _ := x.listed.Verdict()
 		c, _ := y.listed.Verdict()
-		switch {
-		case page.Graver(a.Verdict, c.Verdict):
-			return 1
-		case page.Graver(c.Verdict, a.Verdict):
-			return -1
-		}
-		return 0
+		return cmp.Compare(a.Verdict.Gravity(), c.Verdict.Gravity())
 	}), nil
 }
 

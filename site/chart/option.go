@@ -10,6 +10,7 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/transform/view"
@@ -55,7 +56,7 @@ func (n numbers) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if math.IsNaN(x) || math.IsInf(x, 0) {
+		if !stats.IsFinite(x) {
 			out = append(out, "null"...)
 		} else {
 			out = strconv.AppendFloat(out, x, 'g', 5, 64)

@@ -123,7 +123,7 @@ func summarize(r *schemas.Record, unit string) (*float64, schemas.Spread) {
 	spread := schemas.Spread{Rounds: int32(len(values)), N: int64(len(values))}
 	if d := r.Extra; d != nil && d.Calls > 0 && (d.Stddev > 0 || len(values) == 1) {
 		spread.N, spread.Stddev, spread.CV = d.Calls, d.Stddev, float32(d.CV)
-	} else if mean, stddev := stats.MeanStddev(values); !math.IsInf(stddev, 0) && !math.IsNaN(stddev) {
+	} else if mean, stddev := stats.MeanStddev(values); stats.IsFinite(stddev) {
 		if spread.Stddev = stddev; mean != 0 {
 			spread.CV = float32(min(stddev/math.Abs(mean), math.MaxFloat32))
 		}

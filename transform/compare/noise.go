@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"benchpub/internal/decide"
+	"benchpub/internal/stats"
 	"benchpub/schemas"
 )
 
@@ -66,7 +67,7 @@ func (c *comparison) record(t *trial, d decide.Decision) {
 	if math.IsInf(d.Sensitivity, 0) {
 		cell.SensitivityPct = nil
 	}
-	if low, high := t.Percent(d.Low), t.Percent(d.High); isFinite(high-low) && (t.Exact || d.Method != schemas.MethodBudget) {
+	if low, high := t.Percent(d.Low), t.Percent(d.High); stats.IsFinite(high-low) && (t.Exact || d.Method != schemas.MethodBudget) {
 		if t.Baseline > 0 && cell.DeltaPct != nil && *cell.DeltaPct >= -100 {
 			low = max(low, -100) // neither side is below zero
 		}
@@ -90,7 +91,7 @@ func (c *comparison) record(t *trial, d decide.Decision) {
 
 // spellExactly gives a change that has no noise without the rounding of logarithms, which turns 50% into 49.9999999999999%.
 func spellExactly(cell *schemas.Cell) {
-	change := finite(100 * (*cell.Candidate - *cell.Baseline) / math.Abs(*cell.Baseline))
+	change := stats.PercentChange(*cell.Baseline, *cell.Candidate)
 	if change == nil {
 		return
 	}
@@ -100,11 +101,9 @@ func spellExactly(cell *schemas.Cell) {
 	}
 }
 
-func isFinite(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }
-
 // finite is absent for a figure that JSON cannot hold.
 func finite(x float64) *float64 {
-	if !isFinite(x) {
+	if !stats.IsFinite(x) {
 		return nil
 	}
 	return &x

@@ -103,11 +103,10 @@ func relabel(a *schemas.Analysis, label func(target string) string) {
 	}
 }
 
-// join adds the other jobs' cells to the analysis with the gravest verdict. A regression outranks a job that cannot be compared.
+// join adds the other jobs' cells to the analysis with the gravest verdict.
 func join(parts []*schemas.Analysis) *schemas.Analysis {
-	order := []schemas.Verdict{schemas.VerdictRegressed, schemas.VerdictNotComparable, schemas.VerdictAdvisory, schemas.VerdictPass}
 	slices.SortStableFunc(parts, func(a, b *schemas.Analysis) int {
-		return cmp.Or(cmp.Compare(slices.Index(order, a.Verdict), slices.Index(order, b.Verdict)), cmp.Compare(gravity(b), gravity(a)))
+		return cmp.Or(cmp.Compare(b.Verdict.Gravity(), a.Verdict.Gravity()), cmp.Compare(gravity(b), gravity(a)))
 	})
 	whole := parts[0]
 	if len(parts) > 1 {

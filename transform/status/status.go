@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"benchpub/internal/budget"
+	"benchpub/internal/stats"
 	"benchpub/schemas"
 	"benchpub/transform/trend"
 )
@@ -67,10 +68,8 @@ func openIn(s *trend.Series) (regression Regression, found bool) {
 		return regression, false
 	}
 	regression = Regression{Change: steps[0]}
-	regression.After, regression.DeltaPct = s.Changes[len(s.Changes)-1].After, nil
-	if regression.Before != 0 {
-		regression.DeltaPct = new(100 * (regression.After - regression.Before) / math.Abs(regression.Before))
-	}
+	regression.After = s.Changes[len(s.Changes)-1].After
+	regression.DeltaPct = stats.PercentChange(regression.Before, regression.After)
 	regression.Worsening = worsening(regression.Before, regression.After, s.Better)
 	return regression, true
 }

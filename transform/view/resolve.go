@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -196,7 +197,7 @@ func CompareParams(a, b schemas.Param) int {
 func number(p schemas.Param) (float64, bool) {
 	if text, isText := p.Value.(string); isText {
 		x, err := strconv.ParseFloat(text, 64)
-		return x, err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
+		return x, err == nil && stats.IsFinite(x)
 	}
 	x, ok := p.Value.(float64)
 	return x, ok

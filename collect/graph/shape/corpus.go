@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/suggest"
 )
 
@@ -257,7 +258,7 @@ func checkValue(value any) error {
 	case int64, bool:
 		return nil
 	case float64:
-		if !math.IsNaN(v) && !math.IsInf(v, 0) {
+		if stats.IsFinite(v) {
 			return nil
 		}
 	case string:

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/textfile"
 	"benchpub/schemas"
 )
@@ -117,7 +117,7 @@ type Number struct {
 
 // Known makes a Number of a value. One that is not finite is not known.
 func Known(value float64) Number {
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	if !stats.IsFinite(value) {
 		return Number{}
 	}
 	return Number{value, true}

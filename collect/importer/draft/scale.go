@@ -3,6 +3,7 @@ package draft
 import (
 	"math"
 
+	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -22,7 +23,7 @@ func convert(record *schemas.Record, detail *schemas.Detail, values schemas.Valu
 	}
 	d.Stddev, d.Resolution = Scale(d.Stddev, factor), Scale(d.Resolution, factor)
 	for _, figure := range []*float64{&d.Stddev, &d.Resolution, &d.CV} {
-		if math.IsNaN(*figure) || math.IsInf(*figure, 0) || *figure < 0 {
+		if !stats.IsFinite(*figure) || *figure < 0 {
 			*figure = 0
 		}
 	}

@@ -3,11 +3,11 @@ package table
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"benchpub/internal/sheet"
+	"benchpub/internal/stats"
 	"benchpub/schemas"
 )
 
@@ -124,7 +124,7 @@ func (e *export) addTime(record *schemas.Record, cell string) {
 		return
 	}
 	seconds, _, err := e.Figure(cell)
-	if err == nil && !math.IsNaN(seconds) && !math.IsInf(seconds, 0) {
+	if err == nil && stats.IsFinite(seconds) {
 		record.Edit().At = schemas.Values{seconds}
 	}
 }

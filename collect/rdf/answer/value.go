@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"benchpub/collect/rdf/turtle"
+	"benchpub/internal/stats"
 )
 
 // tolerance is the relative gap within which numbers are equal: engines add in different orders.
@@ -111,7 +112,7 @@ func (v Value) Equal(other Value) bool {
 		return v.Text == other.Text
 	}
 	gap := math.Abs(v.number - other.number)
-	if math.IsNaN(gap) || math.IsInf(gap, 0) {
+	if !stats.IsFinite(gap) {
 		return v.Text == other.Text
 	}
 	return gap <= tolerance*max(math.Abs(v.number), math.Abs(other.number))

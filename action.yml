@@ -30,6 +30,8 @@ inputs:
   dir:
     description: The folder on that branch.
     default: bench
+  history:
+    description: A history of github-action-benchmark to bring over once, as BRANCH:PATH, such as gh-pages:dev/bench/data.js.
   working-directory:
     description: The folder of the project, within the checkout.
     default: .
@@ -97,6 +99,7 @@ runs:
         BENCHPUB_INPUT_MACHINE: ${{ inputs.machine }}
         BENCHPUB_INPUT_BRANCH: ${{ inputs.branch }}
         BENCHPUB_INPUT_DIR: ${{ inputs.dir }}
+        BENCHPUB_INPUT_HISTORY: ${{ inputs.history }}
         BENCHPUB_INPUT_MATRIX: ${{ toJSON(matrix) }}
         BENCHPUB_INPUT_TOKEN: ${{ inputs.token }}
       run: exec benchpub action

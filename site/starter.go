@@ -13,10 +13,9 @@ import (
 )
 
 // Init writes a starter configuration and page into dir, and any more files at their own paths, and lists them all.
-// A file that is already there is kept.
+// More text for a starter goes at its end. A file that is already there is kept.
 func Init(dir string, more map[string][]byte) (written, kept []string, err error) {
 	files := map[string][]byte{}
-	maps.Copy(files, more)
 	starter, _ := fs.Sub(templates.Files, "starter")
 	err = fs.WalkDir(starter, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -26,6 +25,9 @@ func Init(dir string, more map[string][]byte) (written, kept []string, err error
 	})
 	if err != nil {
 		return nil, nil, err
+	}
+	for path, text := range more {
+		files[path] = append(files[path], text...)
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
 		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {

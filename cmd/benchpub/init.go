@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,7 +31,8 @@ The workflow gates pull requests, publishes each merge and freezes a site for ea
 		Args: argumentCount(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project.Dir = append(args, ".")[0]
-			workflow, err := a.workflow(cmd.Context(), project)
+			project.Existing = action.Survey(cmd.Context(), project.Dir)
+			workflow, err := a.workflow(cmd.Context(), &project)
 			if err != nil {
 				return err
 			}
@@ -41,7 +44,7 @@ The workflow gates pull requests, publishes each merge and freezes a site for ea
 				fmt.Fprintln(a.stdout, path)
 			}
 			if err == nil && len(workflow) > 0 {
-				fmt.Fprintln(a.stderr, "Commit these. After the first merge, open Settings, Pages, and deploy from the branch gh-pages.")
+				fmt.Fprintln(a.stderr, "Commit these.", strings.Join(project.NextSteps(), "\n"))
 			}
 			return err
 		},
@@ -53,8 +56,8 @@ The workflow gates pull requests, publishes each merge and freezes a site for ea
 	return cmd
 }
 
-// workflow returns the workflow's text by its path, or nothing for a folder that check could not measure.
-func (a *app) workflow(ctx context.Context, project action.Project) (map[string][]byte, error) {
+// workflow returns the workflow and the settings that go with it by their paths, or nothing for a folder that check could not measure.
+func (a *app) workflow(ctx context.Context, project *action.Project) (map[string][]byte, error) {
 	harnesses, err := check.Detect(ctx, project.Dir)
 	if err != nil {
 		a.warn("no workflow was written, since this is not a git checkout")
@@ -70,8 +73,12 @@ func (a *app) workflow(ctx context.Context, project action.Project) (map[string]
 	if project.Action == placeholderAction {
 		a.warn("in the workflow, replace " + placeholderAction + " by where you keep benchpub's repository, or give that as --action")
 	}
-	path, text, err := action.Workflow(ctx, project)
-	return map[string][]byte{path: text}, err
+	path, text, err := action.Workflow(ctx, *project)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := project.Existing.Settings()
+	return map[string][]byte{path: text, filepath.Join(project.Dir, "benchpub.toml"): settings}, err
 }
 
 // ownAction names this build as an action, if it is a release's.

@@ -117,6 +117,10 @@ func (a *Action) record(ctx context.Context) (code int, err error) {
 		fmt.Fprintln(a.Job.Log, "Only the default branch and tags are published.")
 		return 0, nil
 	}
+	code, err = a.carryOver(ctx)
+	if err != nil || code != 0 {
+		return code, err
+	}
 	args := slices.Concat([]string{"publish", "--results=" + a.results, "--branch=" + a.Inputs.Branch, "--dir=" + a.Inputs.Dir}, a.Inputs.budgetFlags())
 	if a.event.Tag != "" {
 		args = append(args, "--release="+strings.ReplaceAll(a.event.Tag, "/", "-"))
@@ -190,5 +194,8 @@ func (a *Action) requestPages(ctx context.Context) {
 		fmt.Fprintf(a.Job.Log, "No Pages build was requested, which takes the permission pages: write (%v).\n", err)
 	case address != "":
 		fmt.Fprintf(a.Job.Log, "The site is at %s/%s/\n", strings.TrimRight(address, "/"), a.Inputs.Dir)
+	default:
+		fmt.Fprintf(a.Job.Log, "Pages does not serve the branch %s. To show its site, copy the folder %s into yours.\n",
+			a.Inputs.Branch, a.Inputs.Dir)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // Inputs are those of action.yml, but for the token.
 type Inputs struct {
-	Input, Collect                    string
+	Input, Collect, History           string
 	Check, Command, Build             string
 	Budget, Thresholds, FailOn        string
 	Key, Machine, Branch, Dir, Matrix string
@@ -24,7 +24,7 @@ func ReadInputs(getenv func(string) string) Inputs {
 	return Inputs{
 		Input: get("INPUT"), Collect: get("COLLECT"), Check: get("CHECK"), Command: get("COMMAND"), Build: get("BUILD"),
 		Budget: get("BUDGET"), Thresholds: get("THRESHOLDS"), FailOn: get("FAIL_ON"),
-		Key: get("KEY"), Machine: get("MACHINE"), Branch: get("BRANCH"), Dir: get("DIR"), Matrix: get("MATRIX"),
+		Key: get("KEY"), Machine: get("MACHINE"), Branch: get("BRANCH"), Dir: get("DIR"), Matrix: get("MATRIX"), History: get("HISTORY"),
 	}
 }
 

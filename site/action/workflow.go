@@ -38,6 +38,8 @@ type Project struct {
 	Command, Build string
 	// Action is benchpub's own repository and version, as a workflow's "uses" names them.
 	Action string
+	// Existing is what Survey found.
+	Existing Existing
 }
 
 type workflowJob struct {
@@ -104,7 +106,10 @@ func (p Project) jobs(folder string) ([]workflowJob, error) {
 		if len(harnesses) > 1 {
 			job.Name, job.With["key"], job.With["check"] = harness, harness, "--harness="+harness
 		}
-		for name, value := range map[string]string{"command": p.Command, "build": p.Build, "working-directory": folder} {
+		inputs := map[string]string{
+			"command": p.Command, "build": p.Build, "working-directory": folder, "branch": p.Existing.branch(), "history": p.history(),
+		}
+		for name, value := range inputs {
 			if value != "" {
 				job.With[name] = value
 			}

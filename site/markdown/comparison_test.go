@@ -86,6 +86,15 @@ func TestAPassIsOneLineAndOneFold(t *testing.T) {
 	}
 }
 
+func TestBenchmarksThatWereNotMeasuredGetNoRow(t *testing.T) {
+	a := slowEveryTenth(t, 14)
+	a.Cells[0].ReasonCode = schemas.ReasonIdentical
+	text := Comparison(a, Options{})
+	if strings.Contains(text, "| "+a.Cells[0].Case+" |") || strings.Count(text, "\n| case") != 13 {
+		t.Error(text)
+	}
+}
+
 func TestAFailureShowsOnlyWhatMatters(t *testing.T) {
 	a := slowEveryTenth(t, 14)
 	a.Reproduce = "benchpub check --base 1a2b3c"

@@ -28,6 +28,10 @@ func (r *report) fold(shown []*schemas.Cell) string {
 		if c.Context || slices.Contains(shown, c) {
 			return false
 		}
+		// The headline counts these, and in a large project they are most.
+		if c.ReasonCode == schemas.ReasonIdentical {
+			return false
+		}
 		// Go reports two of these for every benchmark, and they would bury its time.
 		if c.Verdict == schemas.CellUnchanged && !units.IsSpeed(c.Unit) && c.Worsening() == 0 {
 			sameCounts++

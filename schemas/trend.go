@@ -74,4 +74,6 @@ type Creep struct {
 	Release string `json:"release,omitempty"`
 	// Since is the run from which it is measured.
 	Since string `json:"since"`
+	// SinceTime dates the code that this run measured.
+	SinceTime time.Time `json:"since_time,omitzero"`
 }

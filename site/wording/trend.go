@@ -46,7 +46,7 @@ func TrendTables(t *schemas.Trend) []TrendTable {
 	creep := TrendTable{Title: "Slow creep", Header: []string{"case", "metric", "before", "now", "change", "since"}}
 	for _, c := range t.Creep {
 		row := append([]string{name(c.SeriesID), c.Metric}, shift(c.Shift, c.Unit)...)
-		creep.Rows, creep.Links = append(creep.Rows, append(row, cmp.Or(c.Release, c.Since))), append(creep.Links, "")
+		creep.Rows, creep.Links = append(creep.Rows, append(row, cmp.Or(c.Release, c.SinceTime.Format("2006-01-02")))), append(creep.Links, "")
 	}
 	var tables []TrendTable
 	for _, table := range []TrendTable{changes, creep} {

@@ -116,7 +116,8 @@ func (f *fit) findCreep(runs []*store.Run, paired []pairing, options Options) {
 	if start < 0 {
 		start, creep.Release = 0, ""
 	}
-	creep.Since = runs[f.Runs[start]].Manifest.ID
+	first := &runs[f.Runs[start]].Manifest
+	creep.Since, creep.SinceTime = first.ID, history.When(first)
 	if paired[f.Runs[len(f.Runs)-1]].cells != nil {
 		if shift := f.pairedCreep(runs, paired, start); shift != nil {
 			creep.Shift, f.Creep = *shift, &creep

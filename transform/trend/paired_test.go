@@ -74,7 +74,10 @@ func TestAStepThatIsMeasuredTwiceCountsOnce(t *testing.T) {
 func TestSmallPairedChangesAddUpToCreep(t *testing.T) {
 	report, steps := describeChanges(t, checked([]float64{1, 1.02, 1.04, 1.06, 1.08, 1.10, 1.12}, parent))
 	if steps != "" || len(report.Creep) != 1 || math.Abs(*report.Creep[0].DeltaPct-12) > 1 {
-		t.Errorf("%s%+v", steps, report.Creep)
+		t.Fatalf("%s%+v", steps, report.Creep)
+	}
+	if report.Creep[0].SinceTime.IsZero() {
+		t.Error("the creep has no date")
 	}
 }
 

@@ -74,7 +74,8 @@ func (c *comparison) explainUnaccepted(acceptances []schemas.Acceptance) {
 		}
 	}
 	if len(unmatched) > 0 {
-		c.warn("nothing is accepted by %s, since no benchmark here has such a name", someOf(unmatched))
+		c.warn("nothing is accepted by %s, since no benchmark here has such a name: give it whole, or put * for the rest",
+			someOf(unmatched))
 	}
 }
 

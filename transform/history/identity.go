@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/checkout"
 	"benchpub/internal/store"
+	"benchpub/schemas"
 )
 
 // SameRun reports whether two stored runs are one. A retried job imports its file again under
@@ -58,7 +60,7 @@ func (h *History) Collisions(run *store.Run) (others []*store.Run) {
 	}
 	rivals := slices.DeleteFunc(slices.Clone(h.Runs), func(other *store.Run) bool {
 		o := &other.Manifest
-		return !SameCommit(o.Commit, m.Commit) || !Clean(o) || SameRun(other, run) || !h.mayShare(o, m)
+		return !SameCommit(o.Commit, m.Commit) || !Clean(o) || SameRun(other, run) || !h.mayShare(o, m) || !sameOccasion(o, m)
 	})
 	if len(rivals) == 0 || loadMedians(run) != nil {
 		return nil
@@ -70,6 +72,16 @@ func (h *History) Collisions(run *store.Run) (others []*store.Run) {
 	return slices.DeleteFunc(rivals, func(other *store.Run) bool {
 		return loadMedians(other) != nil || !slices.ContainsFunc(h.shapeOf(other).series, func(id int32) bool { return own[id] })
 	})
+}
+
+// sameOccasion reports whether one event may have started two runs of a commit. A tag measures its merge's commit again,
+// but against the last release, and often on no branch.
+func sameOccasion(a, b *schemas.Manifest) bool {
+	bases := [2]string{BaseCommit(a), BaseCommit(b)}
+	if bases[0] != "" && bases[1] != "" && !SameCommit(bases[0], bases[1]) {
+		return false
+	}
+	return (a.Branch == checkout.Detached) == (b.Branch == checkout.Detached)
 }
 
 // Warnings says why runs that have just been stored will not count as their owner may expect.

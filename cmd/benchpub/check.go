@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	"benchpub/collect/check"
@@ -14,6 +15,7 @@ import (
 	"benchpub/internal/checkout"
 	"benchpub/internal/store"
 	"benchpub/schemas"
+	"benchpub/site/wording"
 	"benchpub/transform/judge"
 )
 
@@ -68,7 +70,7 @@ func checkCommand(a *app) *cobra.Command {
 		Short: "Measure the working tree against its merge base, and judge it",
 		Long: `Build the project's benchmarks at the merge base and as they are in the working tree, measure
 both in interleaved rounds until each is decided, store the run, and print the verdict.
-Your checkout is left alone.
+Your checkout is left alone. Git ignores the run, unless you give --results or already commit runs.
 
 It finds Go, pytest-benchmark, criterion, vitest, JMH and Google Benchmark by itself. For another
 harness, give a COMMAND that prints results in any format that import reads, or writes them to {out}.
@@ -110,10 +112,15 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 		return err
 	}
 	run, err := a.measureSides(ctx, workspace, base, head, f)
+	// Most checks are of work in progress, which a careless git add should not put into the project's history.
+	if run != nil && !cmd.Flags().Changed("results") && !workingCopy.Tracks(context.WithoutCancel(ctx), a.results) {
+		err = errors.Join(err, checkout.Ignore(run.Dir))
+	}
 	if err != nil {
 		return err
 	}
-	if run.Manifest.ShardCount > 1 {
+	isShard := run.Manifest.ShardCount > 1
+	if isShard {
 		if len(run.Records) == 0 {
 			fmt.Fprintln(a.stderr, "This shard has no benchmark.")
 			return nil
@@ -126,7 +133,14 @@ func (a *app) check(cmd *cobra.Command, f *checkFlags, command []string) (err er
 		return err
 	}
 	a.findCauses(ctx, [2]*check.Side{base, head}, run, analysis, f.profileTime)
-	return a.reportVerdict(analysis, &f.verdict)
+	if !isShard {
+		f.verdict.again = shellquote.Join(append([]string{"benchpub", "compare", run.Dir}, f.verdictArguments()...)...)
+	}
+	err = a.reportVerdict(analysis, &f.verdict)
+	if f.base == "" && base.Commit == run.Manifest.Commit && wording.SameCode(analysis) {
+		a.adviseOnNoChange(ctx)
+	}
+	return err
 }
 
 // verdictArguments are those of the flags that the same verdict depends on.
@@ -171,9 +185,8 @@ func (a *app) measureSides(ctx context.Context, workspace *check.Workspace, base
 		return plan, err
 	}
 	run, err := a.collect(ctx, suite{plan: plan}, nil, nil, f.rounds)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		fmt.Fprintln(a.stderr, "stored", run.Dir)
 	}
-	fmt.Fprintln(a.stderr, "stored", run.Dir)
-	return run, nil
+	return run, err
 }

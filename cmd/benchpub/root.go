@@ -74,7 +74,7 @@ Exit codes: 0 done, 1 regressed, 2 bad usage, bad input or a failure, 3 not comp
 		commentCommand(a),
 		pruneCommand(a),
 	)
-	root.AddCommand(actionCommand(a))
+	root.AddCommand(actionCommand(a), versionCommand(a))
 	groupLongHelps(root)
 	return root
 }
@@ -126,6 +126,16 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 		return suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), flagNames(cmd.Flags(), "--"))
 	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// versionCommand is what many type for --version.
+func versionCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    "version",
+		Hidden: true,
+		Args:   argumentCount(0, 0),
+		Run:    func(*cobra.Command, []string) { fmt.Fprintln(a.stdout, "benchpub version", buildVersion()) },
+	}
 }
 
 func buildVersion() string {

@@ -29,6 +29,8 @@ type verdictFlags struct {
 	job                            *jobKey
 	published                      publishedFlags
 	all                            bool
+	// again is a command that gives the same verdict without measuring.
+	again string
 }
 
 func (f *verdictFlags) add(cmd *cobra.Command) {
@@ -116,7 +118,7 @@ func (a *app) writeAnalysis(analysis *schemas.Analysis, f *verdictFlags) error {
 		_, err := io.WriteString(a.stdout, markdown.Comparison(analysis, markdown.Options{}))
 		return err
 	}
-	return text.Comparison(a.stdout, analysis, text.Options{All: f.all, OmitWarnings: sameFile(a.stdout, a.stderr)})
+	return text.Comparison(a.stdout, analysis, text.Options{All: f.all, Again: f.again, OmitWarnings: sameFile(a.stdout, a.stderr)})
 }
 
 // sameFile reports whether two streams end in one terminal or log.

@@ -18,10 +18,12 @@ var installs = regexp.MustCompile(`\b((npm|pnpm|yarn|bun)\s+(ci|i|install)\b|yar
 
 // installers restore the dependencies that a lock file pins.
 var installers = map[string][]string{
-	"package-lock.json": {"npm", "ci", "--prefer-offline", "--no-audit", "--no-fund"},
-	"pnpm-lock.yaml":    {"pnpm", "install", "--frozen-lockfile", "--prefer-offline"},
-	"yarn.lock":         {"yarn", "install"},
-	"bun.lock":          {"bun", "install", "--frozen-lockfile"},
+	"package-lock.json":   {"npm", "ci", "--prefer-offline", "--no-audit", "--no-fund"},
+	"pnpm-lock.yaml":      {"pnpm", "install", "--frozen-lockfile", "--prefer-offline"},
+	"yarn.lock":           {"yarn", "install"},
+	"bun.lockb":           {"bun", "install", "--frozen-lockfile"},
+	"npm-shrinkwrap.json": {"npm", "ci", "--prefer-offline", "--no-audit", "--no-fund"},
+	"bun.lock":            {"bun", "install", "--frozen-lockfile"},
 }
 
 func buildNode(_ context.Context, _ *Side, p project) ([]*program, error) {

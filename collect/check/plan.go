@@ -252,6 +252,7 @@ func (c *comparison) stage() measure.Stage[session] {
 		}
 		if b.identical {
 			step.Metrics, step.Rounds, step.Due, step.Run = b.metrics[:1], 1, nil, skipIdentical
+			step.Silent = true
 		}
 		stage.Steps = append(stage.Steps, step)
 	}

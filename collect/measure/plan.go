@@ -103,6 +103,8 @@ type Step[S Session] struct {
 	// Due, if set, announces each round that the step takes part in, before any step of its
 	// batch runs. A suite that measures several steps with one process learns from it which remain.
 	Due func(round int)
+	// Silent keeps a step that measures nothing out of the progress line.
+	Silent bool
 }
 
 // AnyStage is a Stage of any session type.
@@ -118,7 +120,7 @@ func (s Stage[S]) erased() Stage[Session] {
 			return step.Run(ctx, session.(S), round)
 		}
 		out.Steps = append(out.Steps, Step[Session]{
-			step.Case, step.Params, step.Metrics, step.Rounds, step.MostRounds, step.Timeout, run, step.Due,
+			step.Case, step.Params, step.Metrics, step.Rounds, step.MostRounds, step.Timeout, run, step.Due, step.Silent,
 		})
 	}
 	return out

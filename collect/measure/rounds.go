@@ -103,13 +103,19 @@ func (b *batch) run(ctx context.Context) error {
 	}
 	for len(b.trials) > 0 {
 		start := time.Now()
+		together := 0
 		for _, t := range b.trials {
 			if t.step.Due != nil {
 				t.step.Due(t.rounds)
+				together++
 			}
 		}
 		for _, t := range b.trials {
-			if err := b.playRound(ctx, t); err != nil {
+			activity := stepName(t.step)
+			if together > 1 { // They may share a process, and the first would be named for all the time it takes.
+				activity = fmt.Sprintf("%d benchmarks", together)
+			}
+			if err := b.playRound(ctx, t, activity); err != nil {
 				return err
 			}
 		}
@@ -127,8 +133,10 @@ func (b *batch) run(ctx context.Context) error {
 	return nil
 }
 
-func (b *batch) playRound(ctx context.Context, t *trial) error {
-	b.progress.show(fmt.Sprintf("%s, round %d", stepName(t.step), t.rounds+1), b.share(t))
+func (b *batch) playRound(ctx context.Context, t *trial, activity string) error {
+	if !t.step.Silent {
+		b.progress.show(fmt.Sprintf("%s, round %d", activity, t.rounds+1), b.share(t))
+	}
 	// All are opened first, so that none is measured straight after its own loading while another is not.
 	turn := t.order.next(t.rounds, len(b.seats))
 	for _, i := range turn {

@@ -22,6 +22,8 @@ const screenRows = 20
 type Options struct {
 	// All lists every cell, context included.
 	All bool
+	// Again is the command to which --all can be added, where the reader's own would measure everything again.
+	Again string
 	// OmitWarnings is for a reader who has just seen them.
 	OmitWarnings bool
 }
@@ -44,10 +46,13 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 		writeCauses(out, a)
 	}
 	fmt.Fprintln(out)
-	fmt.Fprintln(out, Printable("baseline:  "+wording.SideLine(&a.Baseline)))
-	fmt.Fprintln(out, Printable("candidate: "+wording.SideLine(&a.Candidate)))
+	before, after := wording.SideTitles(a)
+	baseline, candidate := wording.SideLines(a)
+	width := max(len(before), len(after)) + len(":")
+	fmt.Fprintf(out, "%-*s %s\n", width, before+":", Printable(baseline))
+	fmt.Fprintf(out, "%-*s %s\n", width, after+":", Printable(candidate))
 	if settings := wording.SettingsThatDiffer(a); settings != "" {
-		fmt.Fprintln(out, Printable("settings:  "+phrase.Shorten(settings, longestName)))
+		fmt.Fprintln(out, Printable("Settings that differ: "+phrase.Shorten(settings, longestName)))
 	}
 	if !options.OmitWarnings {
 		for _, warning := range a.Warnings {
@@ -67,12 +72,19 @@ func Comparison(w io.Writer, a *schemas.Analysis, options Options) error {
 		}
 	}
 	if hidden := len(a.Cells) - len(cells); hidden > 0 && a.Verdict != schemas.VerdictNotComparable && !wording.SameCode(a) {
-		fmt.Fprintf(out, "Add --all for the %s not listed.\n", phrase.Count(hidden, "result"))
+		fmt.Fprintln(out, howToListAll(hidden, options.Again))
 	}
 	if len(cells) > screenRows {
 		fmt.Fprintln(out, "\n"+Printable(a.Headline))
 	}
 	return out.Flush()
+}
+
+func howToListAll(hidden int, again string) string {
+	if again == "" {
+		return fmt.Sprintf("Add --all for the %s not listed.", phrase.Count(hidden, "result"))
+	}
+	return fmt.Sprintf("For the %s not listed: %s --all", phrase.Count(hidden, "result"), Printable(again))
 }
 
 func writeCells(out io.Writer, a *schemas.Analysis, cells []*schemas.Cell, withMeans bool) {

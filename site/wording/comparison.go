@@ -173,7 +173,7 @@ func Threshold(t schemas.Threshold) string {
 func Gate(a *schemas.Analysis) string {
 	var rules []string
 	if metrics := a.GatedMetrics(); metrics != "" {
-		rules = append(rules, "the verdict goes by "+strings.ReplaceAll(metrics, ",", ", "))
+		rules = append(rules, "a change in "+strings.ReplaceAll(metrics, ",", " or ")+" can fail the comparison")
 	}
 	if a.Gate.BudgetProfile != budget.Strict {
 		rules = append(rules, "budgets from the profile "+a.Gate.BudgetProfile)

@@ -63,6 +63,22 @@ var plainResults = map[schemas.CellVerdict]string{
 	schemas.CellInconclusive: "undecided", schemas.CellDiverged: "different answer", schemas.CellNotApplicable: "not judged",
 }
 
+// SideTitles name the two sides alike in every rendering.
+func SideTitles(a *schemas.Analysis) (baseline, candidate string) {
+	if a.Rivals {
+		return "Baseline", "Against it"
+	}
+	return "Before", "After"
+}
+
+// SideLines spell both sides. The labels of a check's, base and head, would only repeat their titles.
+func SideLines(a *schemas.Analysis) (baseline, candidate string) {
+	if a.Reproduce != "" {
+		return phrase.Join(" · ", Side(&a.Baseline)...), phrase.Join(" · ", Side(&a.Candidate)...)
+	}
+	return SideLine(&a.Baseline), SideLine(&a.Candidate)
+}
+
 // SideLine spells a side with all that is known of it.
 func SideLine(s *schemas.Side) string {
 	return phrase.Join(" · ", slices.Insert(Side(s), 0, s.Label)...)

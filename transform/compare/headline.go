@@ -151,6 +151,9 @@ func (c *comparison) noRegression(counts tally) string {
 	if measured == 0 && counts[identical] > 0 {
 		return "Both sides run the same code, so there was nothing to measure."
 	}
+	if measured == 1 && counts[undecided] == 1 && counts[identical] == 0 {
+		return "No regression was found, but the benchmark is too noisy to tell."
+	}
 	text := "No regression in " + phrase.Count(measured, "benchmark")
 	switch counts[improved] {
 	case 0:
@@ -175,6 +178,10 @@ func (c *comparison) noRegression(counts tally) string {
 func (c *comparison) sensitivity() string {
 	if c.SensitivityPct == nil || *c.SensitivityPct == 0 {
 		return ""
+	}
+	// So large a figure comes from a few wild rounds, and its digits mean nothing.
+	if *c.SensitivityPct >= 100 {
+		return "Even twice the time could have been missed: measure for longer, or on a quieter machine."
 	}
 	return "A slowdown of " + roughly(*c.SensitivityPct) + "% would have been found."
 }

@@ -64,7 +64,10 @@ func (s Scale) Format(value float64) string {
 // Format spells a stored value for people: "81.0 µs", "1.50 MiB", "41.2k ops/s".
 func Format(value float64, unit string) string { return ScaleFor(value, unit).Format(value) }
 
-// FormatChange spells a change in percent with its sign: "+12.3%", "-0.4%". Beyond tenfold it gives the ratio: "16.5×".
+// RatioFromPct is the change, threefold, from which both tables and sentences give a ratio.
+const RatioFromPct = 200
+
+// FormatChange spells a change in percent with its sign: "+12.3%", "-0.4%". From RatioFromPct it gives the ratio: "16.5×".
 func FormatChange(pct float64) string {
 	return formatLike(pct, pct)
 }
@@ -75,7 +78,7 @@ func FormatBounds(pct, low, high float64) string {
 }
 
 func formatLike(model, pct float64) string {
-	if 1+model/100 > 10 {
+	if model >= RatioFromPct {
 		return Scale{1, "×"}.Format(1 + pct/100)
 	}
 	format, digits := byte('f'), 1

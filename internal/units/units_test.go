@@ -32,6 +32,7 @@ func TestFormat(t *testing.T) {
 		"81.0 µs": Format(8.1e-5, "s"), "1.00 ms": Format(0.0009997, "s"), "0.250 ns": Format(2.5e-10, "s"), "0 s": Format(0, "s"),
 		"1.50 MiB/s": Format(1.5*(1<<20), "bytes/s"), "41.2k ops/s": Format(41200, "ops/s"), "96.6%": Format(0.966, "ratio"),
 		"3 allocs/op": Format(3, "allocs/op"), "12": Format(12, "count"), "-2.50 s": Format(-2.5, "s"),
+		"+199%": FormatChange(199), "3.50×": FormatChange(250), "2.50× to 4.50×": FormatBounds(250, 150, 350),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -38,8 +38,8 @@ func TestTheSuggestedTrailersAcceptEveryRegression(t *testing.T) {
 }
 
 func TestAChangeAndItsBoundsShareANotation(t *testing.T) {
-	text := report(t, 20, 10, nil)
-	percent, ratio := regexp.MustCompile(`% +\+\d+% to \+\d+% `), regexp.MustCompile(`× +[\d.]+× to [\d.]+× `)
+	text := report(t, 20, 3, nil)
+	percent, ratio := regexp.MustCompile(`% +\+[\d.]+% to \+\d+% `), regexp.MustCompile(`× +[\d.]+× to [\d.]+× `)
 	inPercent, asRatio := len(percent.FindAllString(text, -1)), len(ratio.FindAllString(text, -1))
 	if inPercent == 0 || asRatio == 0 || inPercent+asRatio != 20 {
 		t.Error(text)

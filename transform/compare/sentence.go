@@ -134,7 +134,7 @@ func amount(cell *schemas.Cell) string {
 	}
 	change := *cell.DeltaPct
 	switch {
-	case change >= 200:
+	case change >= units.RatioFromPct:
 		return fmt.Sprintf("%s times as %s", roughly(1+change/100), strings.TrimSuffix(up, "er"))
 	case change < 0:
 		return roughly(-change) + "% " + down

@@ -1,11 +1,18 @@
 package checkout
 
-import "slices"
+import (
+	"slices"
+
+	"benchpub/internal/scrub"
+	"benchpub/schemas"
+)
 
 // Only returns the graph of some commits and of the tips of some branches. Each commit's parents become its nearest
 // ancestors among those, so that ancestry, its order and the chain of first parents stay as they were.
+// Ancestors that accept a regression stay too, since a verdict depends on them. Their text is made fit to publish.
 func (g Graph) Only(commits []string, branches ...string) Graph {
 	only := Graph{Commits: map[string]Commit{}, Tips: map[string][]string{}, Shallow: g.Shallow}
+	only.Accepted = map[string][]schemas.Acceptance{}
 	for _, branch := range branches {
 		if tips := g.Tips[branch]; tips != nil {
 			only.Tips[branch], commits = tips, slices.Concat(commits, tips)
@@ -33,6 +40,10 @@ func (g Graph) Only(commits []string, branches ...string) Graph {
 			}
 		}
 		nearest[hash] = parents
+		for _, acceptance := range g.Accepted[hash] {
+			clean := schemas.Acceptance{Pattern: scrub.Name(acceptance.Pattern), Reason: scrub.Text(acceptance.Reason)}
+			only.Accepted[hash], kept[hash] = append(only.Accepted[hash], clean), true
+		}
 		if kept[hash] {
 			only.Commits[hash], nearest[hash] = Commit{parents, commit.Time}, []string{hash}
 		}

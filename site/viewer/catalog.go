@@ -27,7 +27,7 @@ type Catalog struct {
 	ThresholdsName, DivergencePolicy string
 	GateGoals                        bool
 	Renames                          history.Renames
-	// Graph has only the commits that were measured or released, and the main branch's tips.
+	// Graph has only the commits that were measured or released or that accept a regression, and the main branch's tips.
 	Graph    checkout.Graph
 	Runs     []Run
 	Releases []Release

@@ -135,5 +135,8 @@ func (a *articles) siteLink(at, link string) (string, error) {
 	case len(a.runs) < 2 && strings.HasPrefix(target, "trends/"):
 		return link, nil // there are no trends yet
 	}
+	if path.Ext(target) == "" {
+		target = path.Join(target, "index.html")
+	}
 	return "", fmt.Errorf("the link %s leads nowhere: %w", link, suggest.Unknown("page", target, slices.Sorted(maps.Keys(a.site))))
 }

@@ -37,6 +37,7 @@ func TestAMistakeInAPageIsPlaced(t *testing.T) {
 		"```chart\nmetrik = 'time'\n```":                      {"about.md:1:", "metric"},
 		"Text\n\n[gone](abuot.md)":                            {"about.md:3:", "about"},
 		"[trends](../trend/index.html)":                       {"about.md:1:", "trends/index.html"},
+		"[trends](../trend/)":                                 {"about.md:1:", "trends/index.html"},
 		"```trend\nsuite = 'pares'\n```":                      {"about.md:1:", "parse"},
 		"![](missing.png)":                                    {"about.md:1:", "missing.png"},
 		"---\ntitle: x\n":                                     {"about.md:1:", "closing"},

@@ -154,6 +154,7 @@ func (b *builder) writeOverview(home page.Home, runs []*stored) (err error) {
 		write(page.RunsPath)(r.Runs(home.Runs)),
 		write(page.ComparePath)(r.Compare(home.Runs, home.Releases)),
 		write(page.LeaderboardsPath)(r.Leaderboards(home.Standings)),
+		unit.Write(page.NavStylePath, r.NavStyle(home), nil),
 		write(page.IndexPath)(feed.Index(&r.Site, home)),
 	)
 	for _, badge := range feed.Badges(home) {

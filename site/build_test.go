@@ -223,3 +223,30 @@ func TestARunsPageKeepsItsOrder(t *testing.T) {
 		t.Errorf("not in order:\n%s", html)
 	}
 }
+
+func TestTheGridHasOnlyWhatItsTabRanks(t *testing.T) {
+	run := fixture.Run(1, 0, 3, "a", "b")
+	run.Manifest.Leaderboard = &schemas.Leaderboard{Metrics: []string{"time"}, Tabs: "clients"}
+	for i := range run.Records {
+		if clients := i % 3; clients > 0 {
+			run.Records[i].Params = schemas.Params{}.With("clients", clients)
+		}
+	}
+	grid := regexp.MustCompile(`id="grid".*?</section>`).FindString(newProject(t, run).build()[runPage(run)])
+	contains(t, grid, ">case_1<", ">case_2<")
+	lacks(t, grid, ">case_0<")
+}
+
+func TestALoneLineAmongRivalsIsNamed(t *testing.T) {
+	run := fixture.Run(1, 0, 3, "a", "b")
+	run.Manifest.Views = []schemas.View{{Kind: schemas.ViewCurve, Title: "By size", Metric: "time", Along: "size"}}
+	for i := range run.Records {
+		r := &run.Records[i]
+		r.Case, r.Params = "churn", schemas.Params{}.With("size", i%3)
+		if r.Target == "a" {
+			r.Status, r.Values = schemas.StatusUnsupported, nil
+		}
+	}
+	legend := regexp.MustCompile(`class="plain legend">.*?</ul>`).FindString(newProject(t, run).build()[runPage(run)])
+	contains(t, legend, `data-target="b"`)
+}

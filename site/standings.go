@@ -1,6 +1,7 @@
 package site
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"benchpub/site/page"
 	"benchpub/site/slug"
 	"benchpub/site/wording"
+	"benchpub/transform/history"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
@@ -50,7 +52,8 @@ func lastOfEach(pool []*stored) (last []*store.Run) {
 	commits := map[string]string{}
 	for _, s := range slices.Backward(pool) {
 		m := &s.Manifest
-		job := strings.Join(append(m.Labels(), m.Key, m.MeasuredOn(), m.MachineName()), "\x00")
+		targets := slices.Compact(slices.Sorted(maps.Values(history.SeriesTargets(m))))
+		job := strings.Join(append(targets, m.Key, m.MeasuredOn(), m.MachineName()), "\x00")
 		if commit, seen := commits[job]; !seen || commit == m.Commit {
 			commits[job], last = m.Commit, append(last, s.Run)
 		}
@@ -68,14 +71,15 @@ func (b *builder) standing(suite string, all []*stored) (page.Standing, error) {
 	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.listed.Summary}
 	standing.Facts = view.Join(wording.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
 	standing.Latest, _ = newest.listed.Verdict()
-	entrants := rank.Entrants(lastOfEach(pool))
+	isBase := func(e rank.Entrant) bool { return history.SeriesTargets(&e.Run.Manifest)[e.Target.Label] == "" }
+	entrants := slices.DeleteFunc(rank.Entrants(lastOfEach(pool)), isBase)
 	var runs []*store.Run
 	var labels []string
 	for _, entrant := range entrants {
 		runs, labels = append(runs, entrant.Run), append(labels, entrant.Label)
 	}
 	sources := among(pool, slices.Compact(runs))
-	if len(sources) == 1 {
+	if len(sources) <= 1 {
 		return standing, nil
 	}
 	b.renderer.Palette.Add(labels, nil)

@@ -61,7 +61,7 @@ func NewTrendData(s *trend.Series) (head TrendHead, blocks [][]int64) {
 		case schemas.CellRegressed:
 			text, tone = "✕", "bad"
 		case schemas.CellAccepted:
-			text, tone = "accepted", "warn"
+			text, tone = "▼ accepted", "warn"
 		}
 		if change.DeltaPct != nil {
 			text += " " + units.FormatChange(*change.DeltaPct)

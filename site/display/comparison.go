@@ -27,6 +27,7 @@ type Comparison struct {
 	Plot               *Plot
 	Verdicts           []Chip
 	Confidence         string
+	Headings           Headings
 	Rows               []Change
 	// Context counts the rows that show only on request.
 	Context int
@@ -34,6 +35,9 @@ type Comparison struct {
 	Rest    *Link
 	Queries []Query
 }
+
+// Headings name the columns of the two sides, of their difference, and of the difference that does not count.
+type Headings struct{ Baseline, Candidate, Change, Budget string }
 
 // Side is the baseline or the candidate.
 type Side struct {
@@ -69,8 +73,15 @@ type Change struct {
 
 // NewComparison words an analysis. Root leads to the top of a site that has a page for each side's run, and is empty without one.
 func NewComparison(a *schemas.Analysis, root string) *Comparison {
-	p := &Comparison{Pill: Verdict(a.Verdict), Warnings: Warnings(a.Warnings), Confidence: fmt.Sprintf("%g%%", a.ConfidencePct)}
-	p.Sides = []Side{newSide("Baseline", &a.Baseline, root), newSide("Candidate", &a.Candidate, root)}
+	p := &Comparison{Pill: Verdict(a.Verdict), Warnings: warningsOf(a), Confidence: fmt.Sprintf("%g%%", a.ConfidencePct)}
+	p.Sides = []Side{newSide("Before", &a.Baseline, root), newSide("After", &a.Candidate, root)}
+	p.Headings = Headings{"Before", "After", "Change", "Allowed"}
+	headline := a.Headline
+	if a.Rivals {
+		p.Sides[0].Role, p.Sides[1].Role = "Baseline", "Compared with it"
+		p.Headings = Headings{engineOr(&a.Baseline, "Baseline"), engineOr(&a.Candidate, "Rival"), "Ratio", "Tied within"}
+		headline = withEngineNames(a)
+	}
 	if len(a.Baseline.Targets) == 0 {
 		p.Sides = p.Sides[1:]
 	}
@@ -80,7 +91,7 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	if a.OtherCPU {
 		p.Warnings = slices.Insert(p.Warnings, 0, Warn.Note("", wording.OtherCPU(a)))
 	}
-	gist, detail := GistAndDetail(a.Headline)
+	gist, detail := GistAndDetail(headline)
 	p.Headline, p.Lede = NewHeadline(gist), detail
 	const mostGeomeans = 12
 	for _, g := range a.Geomeans[:min(len(a.Geomeans), mostGeomeans)] {
@@ -107,10 +118,48 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	return p
 }
 
+// warningsOf sets apart the target that a warning starts with, since a label must keep its letter case.
+func warningsOf(a *schemas.Analysis) []Note {
+	notes := Warnings(a.Warnings)
+	for i, warning := range a.Warnings {
+		subject, message, found := strings.Cut(warning, ": ")
+		label, rest, _ := strings.Cut(subject, " ")
+		for _, target := range slices.Concat(a.Baseline.Targets, a.Candidate.Targets) {
+			if found && target.Label == label && !strings.Contains(rest, " ") {
+				notes[i] = Warn.Note(view.Join(view.TargetName(&target), rest), message)
+			}
+		}
+	}
+	return notes
+}
+
+// engineOr names a side after its engine, if it has only one.
+func engineOr(s *schemas.Side, role string) string {
+	if len(s.Targets) != 1 {
+		return role
+	}
+	return view.TargetName(&s.Targets[0])
+}
+
+// withEngineNames respells the labels in the headline of rivals as the rest of the site does.
+func withEngineNames(a *schemas.Analysis) string {
+	headline := a.Headline
+	for _, rival := range a.Candidate.Targets {
+		for _, baseline := range a.Baseline.Targets {
+			labels, names := rival.Label+" against "+baseline.Label, view.TargetName(&rival)+" against "+view.TargetName(&baseline)
+			headline = strings.Replace(headline, " "+labels+" ", " "+names+" ", 1)
+		}
+	}
+	return headline
+}
+
 func newSide(role string, s *schemas.Side, root string) Side {
 	shown := Side{Role: role, Name: Link{Text: s.Label}, Facts: Links(Link{Text: wording.Moment(s.StartedAt)})}
 	if len(s.Targets) == 1 && s.Targets[0].Label == s.Label {
 		shown.Name.Text = view.TargetName(&s.Targets[0])
+	}
+	if len(shown.Facts) > 0 && s.Label != "" && strings.HasPrefix(s.Commit, s.Label) { // the facts end with the commit
+		shown.Name, shown.Facts = shown.Facts[0], nil
 	}
 	if s.Run != "" && root != "" {
 		shown.Name.URL = root + RunPath(s.Run, ".html")
@@ -177,6 +226,9 @@ func (p *Comparison) footnotes(cells []*schemas.Cell) map[string]string {
 	const often, most = 4, 6
 	counts, numbers := map[string]int{}, map[string]string{}
 	for _, c := range cells {
+		if c.Context { // its row is hidden at first, and a note would be of nothing in sight
+			continue
+		}
 		counts[c.Reason]++
 		if counts[c.Reason] == often && c.Reason != "" && len(numbers) < most {
 			numbers[c.Reason] = strconv.Itoa(len(numbers) + 1)
@@ -188,7 +240,7 @@ func (p *Comparison) footnotes(cells []*schemas.Cell) map[string]string {
 
 // Plot is the chart of the gravest changes.
 type Plot struct {
-	Subject, Note string
+	Title, Subject, Note string
 	// Spec is the JSON of its plotted changes, which the script lays out.
 	Spec string
 	Rows int
@@ -213,9 +265,13 @@ func newPlot(a *schemas.Analysis, cells []*schemas.Cell, common schemas.Params) 
 	if len(cells) == 0 {
 		return nil
 	}
-	plot := &Plot{Subject: "worst first", Note: fmt.Sprintf(
-		"A dot is the change, its line the %g%% interval, and the grey band the change that is allowed. "+
-			"The axis shrinks as it leaves zero, so that small changes show beside vast ones.", a.ConfidencePct)}
+	plot := &Plot{Title: "Changes", Subject: "worst first"}
+	plot.Note = fmt.Sprintf("A dot is the change, its line the %g%% interval, and the grey band the change that is allowed.", a.ConfidencePct)
+	if a.Rivals {
+		plot.Title = "Differences"
+		plot.Note = fmt.Sprintf("A dot is the difference from the baseline, its line the %g%% interval, and the grey band a tie.", a.ConfidencePct)
+	}
+	plot.Note += " The axis shrinks as it leaves zero, so that small figures show beside vast ones."
 	if len(cells) > plottedChanges {
 		plot.Subject = fmt.Sprintf("%d of %d, worst first", plottedChanges, len(cells))
 		gains := slices.DeleteFunc(slices.Clone(cells[plottedChanges-plottedGains:]), func(c *schemas.Cell) bool {
@@ -225,12 +281,19 @@ func newPlot(a *schemas.Analysis, cells []*schemas.Cell, common schemas.Params) 
 		cells = slices.DeleteFunc(cells, func(c *schemas.Cell) bool { return slices.Contains(gains, c) })
 		cells = append(cells[:plottedChanges-len(gains)], gains...)
 	}
+	oneMetric := !slices.ContainsFunc(cells, func(c *schemas.Cell) bool { return c.Metric != cells[0].Metric })
+	if oneMetric {
+		plot.Subject = view.Join(view.Metric(cells[0].Metric), plot.Subject)
+	}
 	changes := make([]plotted, len(cells))
 	for i, c := range cells {
 		sign := CellSign(c.Verdict)
+		label := view.Join(wording.Target(a, c.CandidateTarget), c.Case, view.Telling(c.Params, common))
+		if !oneMetric {
+			label = view.Join(label, view.Metric(c.Metric))
+		}
 		changes[i] = plotted{
-			Label: view.Join(wording.Target(a, c.CandidateTarget), c.Case, view.Telling(c.Params, common), view.Metric(c.Metric)),
-			Text:  wording.Change(c) + "  " + sign.Glyph + " " + wording.CellVerdict(c), Tone: sign.Tone,
+			Label: label, Text: wording.Change(c) + "  " + sign.Glyph + " " + wording.CellVerdict(c), Tone: sign.Tone,
 			Delta: *c.DeltaPct, Low: c.DeltaLowPct, High: c.DeltaHighPct, Budget: c.BudgetPct,
 		}
 	}

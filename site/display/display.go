@@ -4,6 +4,7 @@ package display
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -153,8 +154,12 @@ type Headline struct {
 	Long bool
 }
 
-// NewHeadline measures a headline.
-func NewHeadline(text string) Headline { return Headline{text, len(text) > 75} }
+// NewHeadline measures a headline. One long name makes it long, since a name cannot wrap well.
+func NewHeadline(text string) Headline {
+	const mostLetters, mostInWord = 75, 40
+	longWord := slices.ContainsFunc(strings.Fields(text), func(word string) bool { return len(word) > mostInWord })
+	return Headline{text, len(text) > mostLetters || longWord}
+}
 
 // firstRows is how many rows of a table a page lays out until the reader asks for more. The script agrees.
 const firstRows = 200

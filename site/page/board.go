@@ -110,7 +110,7 @@ func (r *Renderer) board(t *view.Table, ranking *rank.Board) *board {
 	var bases []string
 	worst := 0.0
 	for _, entry := range ranking.Entries {
-		worst = max(worst, entry.Score)
+		worst = max(worst, entry.Score, entry.High)
 		if basis := view.Words(entry.Memory.Basis); entry.Memory.Value > 0 && !slices.Contains(bases, basis) {
 			bases, b.MemoryTitle = append(bases, basis), "Peak memory"
 		}
@@ -120,13 +120,12 @@ func (r *Renderer) board(t *view.Table, ranking *rank.Board) *board {
 	} else if len(bases) == 1 && bases[0] != "" {
 		b.Note += " Memory: " + bases[0] + "."
 	}
-	const roomForInterval = 1.15
 	for i, short := range placesOf(t, ranking) {
-		entry, p := ranking.Entries[i], r.place(short, roomForInterval*worst)
+		entry, p := ranking.Entries[i], r.place(short, worst)
 		p.Best, p.Completed, p.Memory = entry.Best, entry.Completed, wording.None
 		if entry.High > entry.Low {
 			p.Interval = rank.Times(entry.Low) + " to " + rank.Times(entry.High)
-			p.From, p.To = share(entry.Low, roomForInterval*worst), share(entry.High, roomForInterval*worst)
+			p.From, p.To = share(entry.Low, worst), share(entry.High, worst)
 		}
 		for _, outcome := range slices.Sorted(maps.Keys(entry.Gaps)) {
 			p.Gaps = append(p.Gaps, display.OutcomeSign(outcome).Pill(fmt.Sprintf("%d %s", entry.Gaps[outcome], outcome)))
@@ -198,13 +197,7 @@ func (r *Renderer) grid(t *view.Table, ranking *rank.Board) *display.Results {
 		return nil
 	}
 	settings := cmp.Or(t.Manifest.Leaderboard, new(schemas.Leaderboard))
-	ranked := func(cell *view.Cell) bool {
-		elsewhere := slices.ContainsFunc(ranking.Params, func(want schemas.Param) bool {
-			got, has := cell.Params.Get(want.Name)
-			return has && got.Text() != want.Text()
-		})
-		return !elsewhere && !cell.IsTimeline() && slices.Contains(ranking.Metrics, cell.Metric) && settings.Selects(cell.Case, cell.Params)
-	}
+	ranked := func(cell *view.Cell) bool { return ranking.Shows(cell, settings) }
 	known := ranking.Params.Merge(settings.Where)
 	grid := display.NewResults(t, display.ResultsOptions{Keep: ranked, Known: known, Linked: true, Look: r.look})
 	grid.Label = view.Join("Case by case", ranking.Params.String())

@@ -63,7 +63,7 @@ func (r *Renderer) Embed(kind string, t *view.Table, e Embed, root string) (stri
 		if err != nil {
 			return "", err
 		}
-		if p.Figures, err = r.figures(limited(charts, e.Limit), nil); err != nil {
+		if p.Figures, err = r.figures(t, limited(charts, e.Limit), nil); err != nil {
 			return "", err
 		}
 	}

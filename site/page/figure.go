@@ -44,17 +44,17 @@ type unfold struct {
 }
 
 // manyCharts is the most charts of one view that show before the reader asks for the rest. The script agrees.
-const manyCharts = 10
+const manyCharts = 6
 
 // figures prepares charts, each showing under the tab and toggle that its parameters have.
-func (r *Renderer) figures(charts []*view.Chart, board *schemas.Leaderboard) (figures []*figure, err error) {
+func (r *Renderer) figures(t *view.Table, charts []*view.Chart, board *schemas.Leaderboard) (figures []*figure, err error) {
 	for len(charts) > 0 {
 		title := charts[0].Title
 		end := slices.IndexFunc(charts, func(c *view.Chart) bool { return c.Title != title })
 		if end < 0 {
 			end = len(charts)
 		}
-		more, err := r.viewFigures(charts[:end], board)
+		more, err := r.viewFigures(t, charts[:end], board)
 		if err != nil {
 			return nil, err
 		}
@@ -66,7 +66,7 @@ func (r *Renderer) figures(charts []*view.Chart, board *schemas.Leaderboard) (fi
 	return figures, nil
 }
 
-func (r *Renderer) viewFigures(charts []*view.Chart, board *schemas.Leaderboard) (figures []*figure, err error) {
+func (r *Renderer) viewFigures(t *view.Table, charts []*view.Chart, board *schemas.Leaderboard) (figures []*figure, err error) {
 	const longLabel = 34
 	byCase := len(charts) > 2 && slices.ContainsFunc(charts, func(c *view.Chart) bool { return c.Case != charts[0].Case })
 	captioned := map[display.Scope]bool{}
@@ -77,7 +77,7 @@ func (r *Renderer) viewFigures(charts []*view.Chart, board *schemas.Leaderboard)
 		}
 		f := &figure{
 			Title: c.Title, Subject: view.Join(c.Subject, chart.AxisTitle(c.Value)), Scope: display.ScopeOf(c.Params, board),
-			Legend: r.legend(c), Notes: chart.Notes(c), Spec: template.JS(spec), Rows: len(c.Rows),
+			Legend: r.legend(t, c), Notes: chart.Notes(c), Spec: template.JS(spec), Rows: len(c.Rows),
 			Wide: slices.ContainsFunc(c.Rows, func(row view.Row) bool { return !row.Heading && len(row.Label) > longLabel }),
 		}
 		if byCase && c.Case != "" { // what tells the charts apart goes first
@@ -94,11 +94,11 @@ func (r *Renderer) viewFigures(charts []*view.Chart, board *schemas.Leaderboard)
 
 func (r *Renderer) look(target string) string { return "look" + strconv.Itoa(int(r.Palette[target])) }
 
-func (r *Renderer) legend(c *view.Chart) (items []legendItem) {
+func (r *Renderer) legend(t *view.Table, c *view.Chart) (items []legendItem) {
 	for i, part := range c.Parts {
 		items = append(items, legendItem{Text: part, Opacity: chart.PartOpacity(i, len(c.Parts))})
 	}
-	if len(c.Lines) == 1 {
+	if len(c.Lines) == 1 && len(t.Targets) == 1 {
 		return items
 	}
 	dashed := slices.ContainsFunc(c.Lines, func(line view.Line) bool { return line.Variant > 0 })

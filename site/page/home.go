@@ -89,11 +89,14 @@ func (r *Renderer) latest(in Home) *hero {
 	switch {
 	case in.OpenCount > 0:
 		headline, h.Lede = openHeadline(&in.Outlook)
-		if regressed {
-			h.Signals[0].Text += ": " + display.Gist(judgement.Headline)
+		// The headline is of the whole history, so the pill beside it must say what it is of.
+		if judgement.Verdict == schemas.VerdictPass {
+			h.Signals[0].Text = "No new regression was found in the latest run"
+		} else if judgement.Verdict != "" {
+			h.Signals[0].Text = "The latest run: " + display.Gist(judgement.Headline)
 		}
 	case in.Searched && h.Podium == nil && judgement.Verdict == schemas.VerdictPass:
-		headline, h.Lede = "No regression is open", "No benchmark has taken a lasting step for the worse without coming back."
+		headline, h.Lede = "No regression is open", "Any lasting step for the worse has come back or was accepted."
 	}
 	h.Headline = display.NewHeadline(headline)
 	if l.Summary.Doubts > 0 {
@@ -109,6 +112,8 @@ func verdictText(in Home, path string) string {
 	switch {
 	case path == JudgedPath(in.Latest.Manifest.ID):
 		return "The latest run against " + in.Against
+	case isChange(in.Latest.Manifest):
+		return "The latest run against its base"
 	case len(labels) == 2:
 		return labels[1] + " against " + labels[0]
 	}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"html/template"
 	"slices"
 	"strings"
@@ -76,8 +77,27 @@ func (r *Renderer) standings(all []Standing, root string) []standing {
 
 // Leaderboards renders the list of the suites that have a ranking.
 func (r *Renderer) Leaderboards(all []Standing) ([]byte, error) {
-	ranked := slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return len(s.Summary.Places) == 0 })
-	return r.render(LeaderboardsPath, "Leaderboards", "", "leaderboards", r.standings(ranked, up))
+	return r.render(LeaderboardsPath, "Leaderboards", "", "leaderboards", r.standings(ranked(all), up))
+}
+
+func ranked(all []Standing) []Standing {
+	return slices.DeleteFunc(slices.Clone(all), func(s Standing) bool { return len(s.Summary.Places) == 0 })
+}
+
+// NavStyle hides the navigation's links to empty sections. It is a file apart so that a first release or ranking rewrites no page.
+func (r *Renderer) NavStyle(home Home) []byte {
+	const hide = ".masthead nav a[href$=%q]:not([aria-current]){display:none}\n"
+	var style []byte
+	if len(ranked(home.Standings)) == 0 {
+		style = fmt.Appendf(style, hide, LeaderboardsPath)
+	}
+	if !home.Drawn && r.Site.live() {
+		style = fmt.Appendf(style, hide, TrendsPath)
+	}
+	if len(home.Releases) == 0 && r.Site.live() {
+		style = fmt.Appendf(style, hide, ReleasesPath)
+	}
+	return style
 }
 
 // Runs renders the list of all runs, which are given oldest first.

@@ -18,6 +18,7 @@ const (
 	LeaderboardsPath = "leaderboards/index.html"
 	TrendsPath       = "trends/index.html"
 	ReleasesPath     = "releases/index.html"
+	NavStylePath     = "assets/nav.css"
 )
 
 // up leads from a page in a folder to the top of the site.

@@ -177,7 +177,8 @@ func (r *Renderer) Assets() []Asset {
 type frame struct {
 	Site                                *Site
 	Root, Title, Description, Canonical string
-	StyleURL, ScriptURL, FeedURL        string
+	StyleURL, NavStyleURL               string
+	ScriptURL, FeedURL                  string
 	Logo                                template.URL
 	Style                               template.CSS
 	Script                              template.JS
@@ -209,7 +210,7 @@ func (r *Renderer) render(path, title, description, name string, data any) ([]by
 	if r.Site.Alone {
 		f.Style, f.Script = template.CSS(minified(&css.Minifier{}, r.style)), template.JS(templates.ECharts+r.script)
 	} else {
-		f.StyleURL, f.ScriptURL = root+r.stylePath, root+r.scriptPath
+		f.StyleURL, f.NavStyleURL, f.ScriptURL = root+r.stylePath, root+NavStylePath, root+r.scriptPath
 		if f.Nav, err = r.nav(path); err != nil {
 			return nil, err
 		}

@@ -14,6 +14,7 @@ import (
 	"benchpub/site/display"
 	"benchpub/site/prose"
 	"benchpub/site/wording"
+	"benchpub/transform/history"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
@@ -126,9 +127,22 @@ type runPage struct {
 
 const fewCases = 12
 
+// eachVerdict leads from a run to the page that judges its targets.
+const eachVerdict = "The verdict on each figure"
+
 // Summarize returns what lists say of a run. Targets is as in Run.
 func Summarize(t *view.Table, targets *schemas.Analysis) Summary {
-	return summarize(t, rank.Main(t, rank.Boards(t)), wording.Findings(t), targets)
+	return summarize(t, rank.Main(t, rankingsOf(t)), wording.Findings(t), targets)
+}
+
+// isChange reports whether a run measured a commit beside its base. Those are a before and an after, not rivals to rank.
+func isChange(m *schemas.Manifest) bool { return history.BaseCommit(m) != "" }
+
+func rankingsOf(t *view.Table) []rank.Board {
+	if isChange(t.Manifest) {
+		return nil
+	}
+	return rank.Boards(t)
 }
 
 func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targets *schemas.Analysis) Summary {
@@ -138,6 +152,9 @@ func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targ
 	summary.Severe = len(slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !f.Severe }))
 	if targets != nil && wording.OneEngine(t.Manifest) {
 		summary.Gate = Judgement{targets.Verdict, targets.Headline}
+		if isChange(t.Manifest) {
+			summary.Headline, summary.Lede = display.GistAndDetail(targets.Headline)
+		}
 	}
 	return summary
 }
@@ -145,7 +162,7 @@ func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targ
 // Run renders a run's page, and returns what lists say of it.
 func (r *Renderer) Run(in Run) ([]byte, Summary, error) {
 	t, m := in.Table, &in.Run.Manifest
-	rankings, findings := rank.Boards(t), wording.Findings(t)
+	rankings, findings := rankingsOf(t), wording.Findings(t)
 	summary := summarize(t, rank.Main(t, rankings), findings, in.Targets)
 	p := &runPage{hero: r.runHero(in, summary), Facts: wording.Environment(t), Switches: switches(t), Downloads: r.downloads(in)}
 	r.describeTargets(p, m)
@@ -162,6 +179,7 @@ func (r *Renderer) Run(in Run) ([]byte, Summary, error) {
 	}
 	p.Boards = r.boards(in.Run, t, rankings)
 	p.Table = display.NewResults(t, display.ResultsOptions{Controls: true, Linked: true, Look: r.look})
+	p.TableFirst = isChange(m)
 	gridded := func(b *board) bool { return b.Grid != nil }
 	if slices.ContainsFunc(p.Boards, gridded) {
 		p.TableFirst = len(p.Boards) == 1 && len(p.Boards[0].Grid.Rows) == len(p.Table.Rows)-p.Table.Context
@@ -187,7 +205,7 @@ func eyebrow(m *schemas.Manifest) []Link {
 	if m.PullRequest > 0 {
 		parts = append(parts, Link{Text: fmt.Sprintf("pull request %d", m.PullRequest)})
 	}
-	if m.Demo && m.Label != "demo" {
+	if m.Demo && m.Label != "demo" && m.Suite != "demo" {
 		parts = append(parts, Link{Text: "demo"})
 	}
 	return display.Links(parts...)
@@ -210,6 +228,10 @@ func (r *Renderer) runHero(in Run, summary Summary) hero {
 	}
 	switch {
 	case in.Targets == nil:
+	case isChange(m) && r.Site.Alone:
+		add(gate.Verdict, "Every figure", "#tables")
+	case isChange(m):
+		add(gate.Verdict, eachVerdict, up+TargetsPath(m.ID))
 	case r.Site.Alone && gate.Verdict != "":
 		add(gate.Verdict, display.Gist(gate.Headline), "#tables")
 	case gate.Verdict != "" && !overruled:
@@ -311,7 +333,7 @@ func (r *Renderer) plot(p *runPage, in Run, rankings []rank.Board) error {
 	}
 	featured := ""
 	for _, section := range append(view.Resolve(in.Table, in.Past), tradeoffs) {
-		figures, err := r.figures(section.Charts, in.Run.Manifest.Leaderboard)
+		figures, err := r.figures(in.Table, section.Charts, in.Run.Manifest.Leaderboard)
 		if err != nil {
 			return err
 		}

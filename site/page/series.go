@@ -218,10 +218,13 @@ func (t *Trends) casePage(c *trendCase) ([]byte, error) {
 	}
 	slices.SortStableFunc(changes, func(a, b schemas.Change) int { return b.Time.Compare(a.Time) })
 	p.Changes = tabulateChanges(t.listed(changes), up)
+	if len(changes) > 0 {
+		p.Changes.Subject = "Metric"
+		p.Lede = wording.Count(len(changes), "lasting change") + ", the latest on " + date(changes[0].Time) + "."
+	}
 	for i := range changes {
 		row := &p.Changes.Rows[i]
 		row.Series, row.Detail = Link{Text: row.Detail}, "" // the page is of this case
-		p.Lede = wording.Count(len(changes), "lasting change") + ", the latest on " + date(changes[0].Time) + "."
 	}
 	return t.renderer.render(c.path, first.Case, "", "series", p)
 }

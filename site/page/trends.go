@@ -32,6 +32,8 @@ type Outlook struct {
 	Changes   []Change `json:"changes"`
 	Open      []Change `json:"open"`
 	OpenCount int      `json:"open_count"`
+	// Drawn says that some series is long enough for a chart.
+	Drawn bool `json:"drawn"`
 	// Searched says that some series is long enough to show a change.
 	Searched bool `json:"searched"`
 	// Overall says what the chart of the whole project is of, and is empty without one.
@@ -112,6 +114,7 @@ func (t *Trends) Outlook() Outlook {
 	changes := t.Report.Changes
 	outlook := Outlook{Changes: t.listed(changes[:min(len(changes), recentChanges)]), Open: t.worstOpen(worstOpen), OpenCount: len(t.open)}
 	outlook.Searched = len(changes) > 0 || slices.ContainsFunc(t.Series, func(s *trend.Series) bool { return len(s.Values) >= enoughRuns })
+	outlook.Drawn = slices.ContainsFunc(t.Series, func(s *trend.Series) bool { return len(s.Values) > 1 })
 	if t.hasOverall() {
 		outlook.Overall = "All metrics"
 		if t.overall.Speed {
@@ -129,10 +132,10 @@ type changeRow struct {
 	Pill           *display.Pill
 }
 
-// changeTable is the data of the template "changes". After and When are the headings of those columns.
+// changeTable is the data of the template "changes". Subject, After and When are the headings of those columns.
 type changeTable struct {
-	Label, After, When string
-	Rows               []changeRow
+	Label, Subject, After, When string
+	Rows                        []changeRow
 }
 
 // ShiftText spells a move between levels: "+12.0% regressed".
@@ -151,7 +154,7 @@ func tabulateChanges(changes []Change, root string) *changeTable {
 	if len(changes) == 0 {
 		return nil
 	}
-	table := &changeTable{Label: "Lasting changes", After: "After", When: "When"}
+	table := &changeTable{Label: "Lasting changes", Subject: "Benchmark", After: "After", When: "When"}
 	for _, c := range changes {
 		table.Rows = append(table.Rows, changeRow{
 			Series: Link{Text: c.Case, URL: root + c.Path}, Detail: c.Detail, Pill: display.CellSign(c.Verdict).Pill(ShiftText(c.Shift)),

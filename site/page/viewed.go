@@ -36,7 +36,7 @@ func (r *Renderer) KeptRun(l *Listed) ([]byte, error) {
 	h := hero{Eyebrow: eyebrow(m), Headline: display.NewHeadline(l.Summary.Headline), Lede: l.Summary.Lede}
 	h.Podium = r.podium(l.Summary.Places)
 	if l.Summary.Judged {
-		verdict := Link{Text: "The verdict on each figure", URL: up + TargetsPath(m.ID)}
+		verdict := Link{Text: eachVerdict, URL: up + TargetsPath(m.ID)}
 		h.Signals = append(h.Signals, signal{display.Verdict(l.Summary.Gate.Verdict), verdict})
 	}
 	if l.Previous != "" {

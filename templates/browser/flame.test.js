@@ -43,6 +43,12 @@ test("it searches", () =>
     assert.deepEqual(await texts(page, "flame-graph [role=status]"), ["No match"]);
   }));
 
+test("a phone shows each function's figures and place", () =>
+  onReport(async (page) => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    assert.ok(await page.locator(".causes").first().evaluate((table) => table.scrollWidth <= table.clientWidth));
+  }));
+
 test("it holds the profile", () =>
   onReport(async (page) => {
     const address = await page.getByRole("link", { name: "pprof" }).getAttribute("href");

@@ -35,6 +35,18 @@ test("the first page leads with what is still slower", () =>
     await drawCharts(page);
   }));
 
+test("a regression gives the command that finds its commit", () =>
+  visit(site, "index.html", async (page) => {
+    await page.click("#open summary");
+    assert.match((await texts(page, "#open pre"))[0], /^benchpub bisect --good \w{12} --bad \w{12} --case 'case_1'$/);
+    await checkInSight(page, "#open pre");
+  }, phone));
+
+test("the navigation leaves out an empty section", () =>
+  visit(pathToFileURL(`${folder}/kept/public/`).href, "index.html", async (page) => {
+    assert.deepEqual(await texts(page, "nav a"), ["Overview", "Leaderboards", "Trends", "Runs", "Compare"]);
+  }));
+
 test("a run's table sorts, and its search looks in every tab", () =>
   visit(site, contestPage, async (page) => {
     await page.click("#tables [data-sort='of b'] button");
@@ -96,6 +108,8 @@ test("a trend's points are reached by keyboard and pointer, and its zoom is in t
     await page.goto(`${site}${seriesPage}?from=2026-01-01T02:00&to=2026-01-01T03:00`);
     await drawCharts(page);
     assert.equal(await when(), "1 Jan 2026, 03:00");
+    await page.click(".dates summary");
+    assert.equal(await page.inputValue("[name=to]:visible"), "2026-01-01T03:00");
     await page.press(".plot", "Enter");
     await page.waitForURL("**/runs/20260101T030000Z-*");
   }));
@@ -177,6 +191,8 @@ test("a phone shows every figure", () =>
     await checkInSight(page, "#cells td.before", "#cells td.before + td", "#cells .verdict");
     await page.goto(site + seriesPage);
     await checkInSight(page, ".steps a:text-is('1 Jan 2026')", ".steps .before");
+    const times = (await page.locator(".plot text").allTextContents()).filter((text) => /^(\d\d:\d\d|2026|1 Jan)$/.test(text));
+    assert.ok(times.length > 2, `the time axis has only ${times}`);
   }, phone));
 
 test("printed charts are drawn for the paper, so their text keeps its size", () =>

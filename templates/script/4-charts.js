@@ -79,7 +79,7 @@ function layOutLines(spec, width) {
   const across = (value) => (spec.x ? spell(Number(value), spec.x) : typeof value === "number" ? x.data[value] : value);
   fitAcross(styleAxis(x, across), points.map((point) => point[0]));
   capShare(x, spec.x, points.map((point) => point[0]));
-  valueAxis(spec, y, [...points.map((point) => point[1]), ...guideLevels(option, 1)]);
+  valueAxis(spec, y, [...points.map((point) => point[1]), ...guideLevels(option, 1)], width > 900 ? 10 : 7);
   for (const series of lines) {
     if (y.type === "log") series.data = series.data?.filter((/** @type {Option} */ point) => point.value[1] > 0);
     if (series.lineStyle?.type) series.lineStyle.type = series.lineStyle.type.split(" ").map(Number);
@@ -154,7 +154,9 @@ function draw(plot, width) {
     chart.setOption({}, true);
     return describeTrend(plot);
   }
-  plot.parentElement?.classList.toggle("log", [...option.xAxis, ...option.yAxis].some(({ type }) => type === "log"));
+  // The caption is about the axis of the measurements, so a parameter that doubles along the other does not count.
+  const [valuesAxis] = option.yAxis[0].type === "category" ? option.xAxis : option.yAxis;
+  plot.parentElement?.classList.toggle("log", valuesAxis.type === "log");
   for (const { markLine } of option.series.filter((/** @type {Option} */ series) => series.markLine)) {
     Object.assign(markLine, { silent: true, lineStyle: { color: "var(--muted)", type: [4, 3] }, precision: -1, label: { show: false } });
     for (const mark of markLine.data) if (mark.label) Object.assign(mark.label, chartFont, { show: true });

@@ -118,7 +118,8 @@ function timeAxis(trend, width) {
   );
   if (byRun) Object.assign(x, { minInterval: 1 }).axisLabel.showMaxLabel = false;
   else x.axisLabel.formatter = { year: "{yyyy}", month: "{MMM} {yyyy}", day: "{d} {MMM}" };
-  x.splitNumber = Math.max(2, Math.floor(width / 140));
+  // With fewer, the ticks of some periods are so far apart that one alone is in view.
+  x.splitNumber = Math.max(byRun ? 2 : 4, Math.floor(width / 140));
   x.splitLine.show = false;
   x.axisLine = { onZero: false, lineStyle: { color: "var(--rule-strong)" } };
   return x;

@@ -3,8 +3,8 @@
 /** @typedef {{name: string, place: string, changed?: boolean}} FlameFunction */
 /** @typedef {{function: number, values: [number, number], text: string, calls?: FlameBox[]}} FlameBox */
 
-/** A box under this share of the width is not drawn until the reader zooms in. */
-const narrowestFlame = 0.002;
+/** A box under this many pixels is not drawn until the reader zooms in, so that slivers do not make the graph deep and empty. */
+const narrowestFlame = 6;
 
 class FlameGraph extends HTMLElement {
   /** @type {{functions: FlameFunction[], root: FlameBox}} */
@@ -105,7 +105,7 @@ class FlameGraph extends HTMLElement {
     this.#addBox(path, left, width);
     for (const call of box.calls ?? []) {
       const share = (width * this.#size(call)) / this.#size(box) || 0;
-      if (share >= narrowestFlame) depth = Math.max(depth, this.#addCalls([...path, call], left, share));
+      if (share * innerWidth >= narrowestFlame) depth = Math.max(depth, this.#addCalls([...path, call], left, share));
       left += share;
     }
     return depth;

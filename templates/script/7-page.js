@@ -1,7 +1,7 @@
 // Connects the page's controls to its tables and charts.
 
 /** A view with more than manyCharts in sight shows only its firstCharts, until the reader asks. */
-const [manyCharts, firstCharts] = [10, 4];
+const [manyCharts, firstCharts] = [6, 4];
 
 /** @param {HTMLElement} toggle follows the charts of its view */
 function fold(toggle) {

@@ -46,13 +46,13 @@ func (l *Line) subject(run *store.Run) (*shape, error) {
 // targets lists the targets of the series that a run of one target may share with the line, until it finds the run's own.
 func (l *Line) targets(m *schemas.Manifest) (labels []string) {
 	for _, run := range slices.Backward(l.Runs) {
-		if slices.Contains(labels, seriesTargets(m)[""]) {
+		if slices.Contains(labels, SeriesTargets(m)[""]) {
 			break
 		}
 		if !l.history.mayShare(&run.Manifest, m) {
 			continue
 		}
-		for _, label := range seriesTargets(&run.Manifest) {
+		for _, label := range SeriesTargets(&run.Manifest) {
 			if !slices.Contains(labels, label) {
 				labels = append(labels, label)
 			}
@@ -71,7 +71,7 @@ func Unlabelled(run *store.Run) *store.Run {
 
 // WithoutBase returns a loaded run without a target that was built from another commit.
 func WithoutBase(run *store.Run) *store.Run {
-	targets := seriesTargets(&run.Manifest)
+	targets := SeriesTargets(&run.Manifest)
 	if !slices.ContainsFunc(run.Manifest.Labels(), func(label string) bool { return targets[label] == "" }) {
 		return run
 	}

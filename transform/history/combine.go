@@ -33,7 +33,7 @@ func Load(run *store.Run) (*store.Run, error) {
 // Baseline makes one run of some sources, which is described by the first. Its targets are labelled as the candidate's are.
 func (h *History) Baseline(sources []Source, candidate *store.Run) (*store.Run, error) {
 	labels := map[string]string{}
-	for label, target := range seriesTargets(&candidate.Manifest) {
+	for label, target := range SeriesTargets(&candidate.Manifest) {
 		labels[target] = max(labels[target], label)
 	}
 	return combine(sources, func(_ *schemas.Manifest, target string) string {
@@ -107,7 +107,7 @@ func combine(sources []Source, label func(m *schemas.Manifest, target string) st
 		if err != nil {
 			return nil, err
 		}
-		targets := seriesTargets(&run.Manifest)
+		targets := SeriesTargets(&run.Manifest)
 		parts[i] = part{Source{run, source.Records}, func(target string) string {
 			if targets[target] == "" {
 				return ""

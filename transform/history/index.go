@@ -113,7 +113,7 @@ func (h *History) shapeOf(run *store.Run) *shape {
 		return s
 	}
 	m, digest := &run.Manifest, xxhash.New()
-	targets := seriesTargets(m)
+	targets := SeriesTargets(m)
 	fmt.Fprint(digest, m.Key, "\x00", h.Platform(m), "\x00", runWork(m), targets, caseWork(m))
 	name := shapeName{run.Medians.Cells, digest.Sum64()}
 	if x.shapes[name] == nil {
@@ -123,9 +123,9 @@ func (h *History) shapeOf(run *store.Run) *shape {
 	return x.byRun[own]
 }
 
-// seriesTargets maps the labels of a run's targets to those of their series. A target that was built from another
+// SeriesTargets maps the labels of a run's targets to those of their series. A target that was built from another
 // commit, as a base is, has none. The working tree's is the same as that of an import.
-func seriesTargets(m *schemas.Manifest) map[string]string {
+func SeriesTargets(m *schemas.Manifest) map[string]string {
 	targets := make(map[string]string, len(m.Targets))
 	for _, target := range m.Targets {
 		if len(m.Targets) == 1 || target.Label != "base" || target.Facts["commit"] == "" {

@@ -27,7 +27,7 @@ func (l *Line) Past(side *store.Run, most int, report func(error)) []*store.Run 
 	h := l.history
 	named := side
 	// A file's target is named after the file.
-	if m := &side.Manifest; side.Dir == "" && len(m.Targets) == 1 && !slices.Contains(l.targets(m), seriesTargets(m)[""]) {
+	if m := &side.Manifest; side.Dir == "" && len(m.Targets) == 1 && !slices.Contains(l.targets(m), SeriesTargets(m)[""]) {
 		named = Unlabelled(side)
 	}
 	subject, err := l.subject(named)

@@ -145,6 +145,12 @@ func (b *Board) inTab(cell *view.Cell, tabs string) bool {
 	return has || !tabbed
 }
 
+// Shows reports whether a cell is one of the board's, whether or not its figures could be ranked.
+func (b *Board) Shows(cell *view.Cell, settings *schemas.Leaderboard) bool {
+	inView := b.covers(cell) && b.inTab(cell, settings.Tabs)
+	return inView && !cell.IsTimeline() && slices.Contains(b.Metrics, cell.Metric) && settings.Selects(cell.Case, cell.Params)
+}
+
 func (b *Board) fill(t *view.Table, settings *schemas.Leaderboard) {
 	b.Speed = true
 	for column, label := range t.Targets {

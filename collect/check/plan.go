@@ -202,10 +202,10 @@ func (c *comparison) manifest() schemas.Manifest {
 	m := schemas.Manifest{Suite: cmp.Or(c.suite, c.harness.Name), Findings: c.findings()}
 	policy := map[string]string{}
 	if c.options.BenchTime != "" {
-		policy["benchtime"] = c.options.BenchTime
+		policy[schemas.PolicyBenchTime] = c.options.BenchTime
 	}
 	if c.harness.Engine == "go" {
-		policy["gomaxprocs"] = strconv.Itoa(c.options.CPU)
+		policy[schemas.PolicyProcs] = strconv.Itoa(c.options.CPU)
 	}
 	var names, metrics []string
 	for _, b := range c.benchmarks {

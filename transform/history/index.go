@@ -146,9 +146,11 @@ func runWork(m *schemas.Manifest) string { return m.Dataset.Hash + "\x00" + m.Wo
 // caseWork holds how each case was measured, by its name and target, where the manifest says.
 func caseWork(m *schemas.Manifest) map[[2]string]string {
 	work := map[[2]string]string{}
-	for _, c := range m.Cases {
-		if c.WorkloadHash != "" || len(c.Policy) > 0 {
-			work[[2]string{c.Name, c.Target}] = c.WorkloadHash + fmt.Sprint(c.Policy)
+	for i := range m.Cases {
+		c := &m.Cases[i]
+		policy := m.SeriesPolicy(c)
+		if c.WorkloadHash != "" || len(policy) > 0 {
+			work[[2]string{c.Name, c.Target}] = c.WorkloadHash + fmt.Sprint(policy)
 		}
 	}
 	return work

@@ -1,10 +1,19 @@
-// Package casename matches the patterns with which people name benchmarks by hand.
+// Package casename knows the parts of benchmarks' names, and matches the patterns with which people name them by hand.
 package casename
 
 import (
 	"regexp"
 	"strings"
 )
+
+// Pytest cuts the file and the classes off one of pytest's names. Its parameters may hold any text.
+func Pytest(name string) (test string, found bool) {
+	path, _, _ := strings.Cut(name, "[")
+	if !strings.Contains(path, ".py::") {
+		return "", false
+	}
+	return name[strings.LastIndex(path, "::")+len("::"):], true
+}
 
 // Matcher returns a test for the benchmarks that a pattern names. The pattern is text with * and ? as wildcards, or a
 // regular expression. It must cover whole parts of a name: Parse names BenchmarkParse/large and suite.py::Parse[1], but not ParseAll.

@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"slices"
 
+	"benchpub/internal/casename"
 	"benchpub/internal/store"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -127,7 +128,12 @@ func openHeadline(outlook *Outlook) (headline, lede string) {
 	if units.IsSpeed(worst.Unit) {
 		how = "slower"
 	}
-	headline = worst.Case + " has been " + how + " since " + date(worst.Time)
+	name := worst.Case
+	// The table beneath has the whole name.
+	if test, found := casename.Pytest(name); found {
+		name = test
+	}
+	headline = name + " has been " + how + " since " + date(worst.Time)
 	lede = "Its " + worst.Detail + " went from " + units.Format(worst.Before, worst.Unit) + " to " + units.Format(worst.After, worst.Unit) +
 		" (" + shiftSize(worst.Shift) + "), and has not come back."
 	if outlook.OpenCount > 1 {

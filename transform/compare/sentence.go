@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"benchpub/internal/casename"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 )
@@ -28,7 +29,7 @@ func NamesOf(a *schemas.Analysis) Names {
 	}
 	names.tests = map[string]int{}
 	for _, cells := range a.ByCase() {
-		if test, found := testName(cells[0].Case); found {
+		if test, found := casename.Pytest(cells[0].Case); found {
 			names.tests[test]++
 		}
 	}
@@ -45,26 +46,23 @@ func NamesOf(a *schemas.Analysis) Names {
 }
 
 // Of names a cell's benchmark.
-func (n Names) Of(cell *schemas.Cell) string { return n.around(cell.Case, cell) }
+func (n Names) Of(cell *schemas.Cell) string { return n.around(n.brief(cell.Case), cell) }
 
-// testName cuts the file and the classes off one of pytest's names. Its parameters may hold any text.
-func testName(name string) (test string, found bool) {
-	path, _, _ := strings.Cut(name, "[")
-	if !strings.Contains(path, ".py::") {
-		return "", false
+// brief leaves out pytest's file and class, where the rest names one benchmark.
+func (n Names) brief(name string) string {
+	test, found := casename.Pytest(name)
+	if found && n.tests[test] == 1 {
+		return test
 	}
-	return name[strings.LastIndex(path, "::")+len("::"):], true
+	return name
 }
 
-// inSentence also leaves out Go's prefix, and pytest's file and class where the rest names one benchmark.
+// inSentence also leaves out Go's prefix.
 func (n Names) inSentence(cell *schemas.Cell) string {
-	name := cell.Case
+	name := n.brief(cell.Case)
 	rest, found := strings.CutPrefix(name, "Benchmark")
 	if found && cell.Suite == "gotest" && rest != "" && unicode.IsUpper(rune(rest[0])) {
 		name = rest
-	}
-	if test, found := testName(name); found && n.tests[test] == 1 {
-		name = test
 	}
 	return fmt.Sprintf("%.200s", n.around(name, cell))
 }

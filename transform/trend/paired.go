@@ -37,12 +37,12 @@ func pairings(runs []*store.Run, options Options) ([]pairing, error) {
 		if err != nil {
 			return nil, err
 		}
-		// An empty file of thresholds sets aside the run's own. Acceptances are applied to the steps later.
+		// The run's own thresholds are set aside. Acceptances are applied to the steps later.
 		loaded = new(*loaded)
-		loaded.Manifest.Accepted = nil
+		loaded.Manifest.Judging.Thresholds, loaded.Manifest.Accepted = "", nil
 		budgetPct := max(options.MinChangePct, *cmp.Or(run.Manifest.Judging.BudgetPct, new(float64(budget.DefaultPct)))/2)
 		j := judge.Judge{Renames: options.Renames}
-		j.Rules.Judging = schemas.Judging{BudgetPct: &budgetPct, Thresholds: "\n"}
+		j.Rules.Judging = schemas.Judging{BudgetPct: &budgetPct}
 		analysis, err := j.Targets(loaded)
 		if err != nil {
 			return nil, history.Unreadable{Run: run, Err: err}

@@ -62,6 +62,20 @@ func TestAChecksStepNamesItsCommitOnAnyRunner(t *testing.T) {
 	}
 }
 
+func TestOneRoundIsAStepOnlyBeyondItsNoise(t *testing.T) {
+	runs := checked([]float64{1, 1.12, 1, 1.09, 0.98, 4}, parent)
+	for _, run := range runs {
+		run.Manifest.Judging.Thresholds = "[default]\nbudget_pct = 1\n"
+		for i := range run.Records {
+			run.Records[i].Values = run.Records[i].Values[:1]
+		}
+	}
+	_, steps := describeChanges(t, runs)
+	if !strings.HasPrefix(steps, "run4..run5 +3") || strings.Count(steps, ";") != 1 {
+		t.Error(steps)
+	}
+}
+
 func TestAStepThatIsMeasuredTwiceCountsOnce(t *testing.T) {
 	// Commits 2 and 3 were merged at once, and 5 is a tag that was measured beside the last one.
 	bases := []int{0, 0, 1, 1, 3, 0}

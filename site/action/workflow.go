@@ -60,7 +60,7 @@ func Workflow(ctx context.Context, project Project) (file string, text []byte, e
 		return "", nil, err
 	}
 	folder := strings.TrimSuffix(prefix, "/")
-	jobs, err := project.jobs(folder)
+	jobs, err := project.jobs(ctx, folder)
 	if err != nil {
 		return "", nil, err
 	}
@@ -88,7 +88,7 @@ func defaultBranch(ctx context.Context, git checkout.Git) string {
 }
 
 // jobs gives each harness a job, and so a comment, of its own.
-func (p Project) jobs(folder string) ([]workflowJob, error) {
+func (p Project) jobs(ctx context.Context, folder string) ([]workflowJob, error) {
 	var setups map[string][]struct {
 		File  string
 		Steps []string
@@ -121,12 +121,15 @@ func (p Project) jobs(folder string) ([]workflowJob, error) {
 			job.Steps = setup.Steps
 			break
 		}
-		if harness == "pytest" {
-			steps, err := fillPythonSteps(p.Dir, job.Steps)
-			if err != nil {
-				return nil, err
-			}
-			job.Steps = steps
+		var err error
+		switch harness {
+		case "pytest":
+			job.Steps, err = fillPythonSteps(p.Dir, job.Steps)
+		case "vitest":
+			job.Steps, err = nodeSteps(ctx, p.Dir, folder)
+		}
+		if err != nil {
+			return nil, err
 		}
 		jobs = append(jobs, job)
 	}

@@ -17,6 +17,13 @@ import (
 // placeholderAction stands for benchpub's own repository, in a build that does not know it.
 const placeholderAction = "OWNER/benchpub@main"
 
+// starterPurposes say what each file that init writes is for, by its name.
+var starterPurposes = map[string]string{
+	"benchmarks.yml": "checks each pull request, publishes a site from each merge, and keeps a copy for each tag",
+	"benchpub.toml":  "holds settings, such as the slowdown that is allowed; optional",
+	"about.md":       "is the site's About page, for what you measure and how; optional",
+}
+
 func initCommand(a *app) *cobra.Command {
 	var project action.Project
 	cmd := &cobra.Command{
@@ -42,6 +49,7 @@ The workflow gates pull requests, publishes each merge and freezes a site for ea
 			}
 			for _, path := range written {
 				fmt.Fprintln(a.stdout, path)
+				fmt.Fprintln(a.stderr, "   ", starterPurposes[filepath.Base(path)])
 			}
 			if err == nil && len(workflow) > 0 {
 				fmt.Fprintln(a.stderr, "Commit these.", strings.Join(project.NextSteps(), "\n"))

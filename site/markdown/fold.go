@@ -109,11 +109,9 @@ func (r *report) sides() string {
 		}
 		return "- **" + title + ":** " + Clip(text, proseLength) + "\n"
 	}
-	before, after := "Before", "After"
-	if r.Rivals {
-		before, after = "Baseline", "Against it"
-	}
-	return line(before, wording.SideLine(&r.Baseline)) + line(after, wording.SideLine(&r.Candidate)) +
+	before, after := wording.SideTitles(r.Analysis)
+	baseline, candidate := wording.SideLines(r.Analysis)
+	return line(before, baseline) + line(after, candidate) +
 		line("Settings that differ", wording.SettingsThatDiffer(r.Analysis)) +
 		line("CPUs", wording.OtherCPU(r.Analysis)) + line("Rules", wording.Gate(r.Analysis)) + line("Time taken", wording.Elapsed(r.Analysis)) + "\n"
 }
@@ -128,6 +126,9 @@ func (r *report) thresholds() string {
 		t := r.Gate.Thresholds[i]
 		if !hasScores && t.BudgetPct != nil {
 			t.BudgetPoints = nil
+		}
+		if i == 0 { // the default
+			t.Scope = "any benchmark"
 		}
 		return "- " + Clip(t.Scope, nameLength) + ": " + Clip(wording.Threshold(t), nameLength) + "\n"
 	})

@@ -150,7 +150,7 @@ func Threshold(t schemas.Threshold) string {
 		parts = append(parts, number(*t.BudgetPct)+"%")
 	}
 	if t.FloorMs != nil {
-		parts = append(parts, "floor "+number(*t.FloorMs)+" ms")
+		parts = append(parts, "and any change under "+units.Format(*t.FloorMs/1000, "s"))
 	}
 	if t.BudgetPoints != nil {
 		parts = append(parts, number(*t.BudgetPoints)+" pt for scores")

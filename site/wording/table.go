@@ -76,11 +76,10 @@ func SideLines(a *schemas.Analysis) (baseline, candidate string) {
 	if a.Reproduce != "" {
 		return phrase.Join(" · ", Side(&a.Baseline)...), phrase.Join(" · ", Side(&a.Candidate)...)
 	}
-	return SideLine(&a.Baseline), SideLine(&a.Candidate)
+	return labelled(&a.Baseline), labelled(&a.Candidate)
 }
 
-// SideLine spells a side with all that is known of it.
-func SideLine(s *schemas.Side) string {
+func labelled(s *schemas.Side) string {
 	return phrase.Join(" · ", slices.Insert(Side(s), 0, s.Label)...)
 }
 

@@ -113,6 +113,9 @@ func finite(x float64) *float64 {
 func (c *comparison) remedy(t *trial, d decide.Decision) string {
 	switch d.Need {
 	case schemas.NeedsInterleaving:
+		if c.sameRun && c.candidate.Manifest.Check != nil {
+			return "so few rounds can differ by this much; " + c.interleaver() + " would decide it"
+		}
 		return "separate runs can differ by this much; " + c.interleaver() + " would decide it"
 	case schemas.NeedsSameMachine:
 		return "the CPUs differ; " + c.interleaver() + " would decide it"
@@ -139,6 +142,8 @@ func (c *comparison) interleaver() string {
 	switch {
 	case c.candidate.Manifest.Source == "" && len(c.candidate.Manifest.Cases) > 0 && !c.sameRun:
 		return "one benchpub collect " + c.candidate.Manifest.Suite + " with a --target for each side"
+	case c.sameRun && c.candidate.Manifest.Check != nil:
+		return "a check of more rounds"
 	case c.sameRun:
 		return "measuring the sides in turn, in many rounds,"
 	}

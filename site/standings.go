@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/output"
@@ -69,7 +70,7 @@ func (b *builder) standing(suite string, all []*stored) (page.Standing, error) {
 		return page.Standing{}, err
 	}
 	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.listed.Summary}
-	standing.Facts = view.Join(wording.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
+	standing.Facts = view.Join(phrase.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
 	standing.Latest, _ = newest.listed.Verdict()
 	isBase := func(e rank.Entrant) bool { return history.SeriesTargets(&e.Run.Manifest)[e.Target.Label] == "" }
 	entrants := slices.DeleteFunc(rank.Entrants(lastOfEach(pool)), isBase)

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
@@ -95,7 +96,7 @@ func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	p.Headline, p.Lede = NewHeadline(gist), detail
 	const mostGeomeans = 12
 	for _, g := range a.Geomeans[:min(len(a.Geomeans), mostGeomeans)] {
-		name := view.Join(wording.Target(a, g.CandidateTarget), view.Metric(g.Metric), wording.Count(g.Cells, "figure"))
+		name := view.Join(wording.Target(a, g.CandidateTarget), view.Metric(g.Metric), phrase.Count(g.Cells, "figure"))
 		move := units.Format(g.Baseline, g.Unit) + " → " + units.Format(g.Candidate, g.Unit)
 		p.Geomeans = append(p.Geomeans, Geomean{name, units.FormatChange(g.DeltaPct), move})
 	}
@@ -183,7 +184,7 @@ func (p *Comparison) describeRules(a *schemas.Analysis, common schemas.Params) {
 		p.RulesSummary = "Allowed change: " + p.Rules[0].Value
 	}
 	if len(p.Rules) > 1 {
-		p.RulesSummary += ", and " + wording.Count(len(p.Rules)-1, "more rule")
+		p.RulesSummary += ", and " + phrase.Count(len(p.Rules)-1, "more rule")
 	}
 	p.Rules = append(p.Rules, wording.Facts(
 		wording.Fact{Name: "settings", Value: wording.Gate(a)},

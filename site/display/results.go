@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
@@ -132,7 +133,7 @@ func newResult(cell *view.Cell, columns []Column) Result {
 		if figure.Outcome != view.Measured {
 			shown.Gap = OutcomeSign(figure.Outcome).Pill(string(figure.Outcome))
 			if record != nil {
-				shown.Reason = clip(record.Detail().Reason)
+				shown.Reason = phrase.Clip(record.Detail().Reason, longestReason)
 			}
 			continue
 		}
@@ -158,10 +159,10 @@ func remarks(cell *view.Cell, record *schemas.Record, figure view.Figure, apart 
 		add("bad", "✕ misses its goal: "+wording.Goal(record))
 	}
 	if detail.Reason != "" { // On a measured figure, it names the settings that were chosen for it.
-		add("calm", clip(detail.Reason))
+		add("calm", phrase.Clip(detail.Reason, longestReason))
 	}
 	if failed := detail.Errors + detail.Timeouts; failed > 0 {
-		add("calm", wording.Count(int(failed), "failed call"))
+		add("calm", phrase.Count(int(failed), "failed call"))
 	}
 	if apart && !cell.Comparable() {
 		add("calm", view.Words(detail.Basis))
@@ -193,7 +194,7 @@ func calls(record *schemas.Record) string {
 	if d == nil || d.Calls == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%d calls in %s", d.Calls, wording.Count(len(record.Values), "round"))
+	text := fmt.Sprintf("%d calls in %s", d.Calls, phrase.Count(len(record.Values), "round"))
 	if d.Stddev > 0 {
 		spread := units.Format(d.Stddev, record.Unit)
 		text += fmt.Sprintf(", σ %s, CV %.0f%%, %d mild and %d severe outliers", spread, 100*d.CV, d.OutliersMild, d.OutliersSevere)
@@ -201,11 +202,5 @@ func calls(record *schemas.Record) string {
 	return text
 }
 
-// clip keeps a reason to what fits in a table. The records hold all of it.
-func clip(text string) string {
-	const most = 300
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most]) + "…"
-	}
-	return text
-}
+// longestReason is what fits in a table. The records hold all of it.
+const longestReason = 300

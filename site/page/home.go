@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"benchpub/internal/casename"
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/display"
-	"benchpub/site/wording"
 )
 
 // Home is what the first page shows.
@@ -101,7 +101,7 @@ func (r *Renderer) latest(in Home) *hero {
 	}
 	h.Headline = display.NewHeadline(headline)
 	if l.Summary.Doubts > 0 {
-		caveats := Link{Text: wording.Count(l.Summary.Doubts, "caveat"), URL: runPath + "#validity"}
+		caveats := Link{Text: phrase.Count(l.Summary.Doubts, "caveat"), URL: runPath + "#validity"}
 		h.Signals = append(h.Signals, signal{severePill(l.Summary), caveats})
 	}
 	h.Signals = append(h.Signals, signal{Link: Link{Text: "Charts and results", URL: runPath}})
@@ -137,7 +137,7 @@ func openHeadline(outlook *Outlook) (headline, lede string) {
 	lede = "Its " + worst.Detail + " went from " + units.Format(worst.Before, worst.Unit) + " to " + units.Format(worst.After, worst.Unit) +
 		" (" + shiftSize(worst.Shift) + "), and has not come back."
 	if outlook.OpenCount > 1 {
-		lede += " It is the worst of " + wording.Count(outlook.OpenCount, "open regression") + "."
+		lede += " It is the worst of " + phrase.Count(outlook.OpenCount, "open regression") + "."
 	}
 	return headline, lede
 }

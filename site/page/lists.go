@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/display"
@@ -32,18 +33,12 @@ type Listed struct {
 func (l *Listed) Verdict() (Judgement, string) {
 	own, change := l.Summary.Gate, l.Change
 	switch {
-	case change.Verdict != "" && (own.Verdict == "" || l.Release != "" || Graver(change.Verdict, own.Verdict)):
+	case change.Verdict != "" && (own.Verdict == "" || l.Release != "" || change.Verdict.Gravity() > own.Verdict.Gravity()):
 		return change, JudgedPath(l.Manifest.ID)
 	case own.Verdict != "":
 		return own, TargetsPath(l.Manifest.ID)
 	}
 	return Judgement{}, RunPath(l.Manifest.ID, ".html")
-}
-
-// Graver reports whether one verdict matters more to a visitor than another, which may be empty.
-func Graver(a, b schemas.Verdict) bool {
-	order := []schemas.Verdict{schemas.VerdictPass, schemas.VerdictAdvisory, schemas.VerdictNotComparable, schemas.VerdictRegressed}
-	return slices.Index(order, a) > slices.Index(order, b)
 }
 
 // Standing is a suite's latest result: a ranking, where it has several targets or machines.
@@ -113,7 +108,7 @@ func (r *Renderer) Runs(runs []*Listed) ([]byte, error) {
 	return r.render(RunsPath, "Runs", "", "runs", struct {
 		Lede string
 		Rows *runList
-	}{wording.Count(len(runs), "run") + ", the newest first.", list})
+	}{phrase.Count(len(runs), "run") + ", the newest first.", list})
 }
 
 // runList is the data of the template "run-list". Searched lets the page search and page it.
@@ -140,7 +135,7 @@ func runRows(runs []*Listed, root string) *runList {
 		row := runRow{
 			When:    Link{Text: cmp.Or(wording.Moment(m.StartedAt), m.ID), URL: root + RunPath(m.ID, ".html")},
 			Commit:  display.Commit(&m.Origin),
-			Release: l.Release, Suite: wording.Suite(m), Label: wording.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
+			Release: l.Release, Suite: wording.Suite(m), Label: phrase.Join(" · ", m.Key, cmp.Or(m.Label, wording.Targets(m))),
 			Branch: m.Branch, Result: l.Summary.Headline, Severe: severePill(l.Summary),
 		}
 		if m.Status != schemas.RunFinished {

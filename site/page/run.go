@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"benchpub/content"
+	"benchpub/internal/phrase"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 	"benchpub/site/display"
@@ -253,7 +254,7 @@ func severePill(summary Summary) *display.Pill {
 	if summary.Severe == 0 {
 		return nil
 	}
-	return display.Bad.Pill(wording.Count(summary.Severe, "serious caveat"))
+	return display.Bad.Pill(phrase.Count(summary.Severe, "serious caveat"))
 }
 
 func describeFindings(p *runPage, t *view.Table, findings []schemas.Finding) {

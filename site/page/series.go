@@ -12,12 +12,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/suggest"
 	"benchpub/schemas"
 	"benchpub/site/chart"
 	"benchpub/site/display"
 	"benchpub/site/slug"
-	"benchpub/site/wording"
 	"benchpub/transform/history"
 	"benchpub/transform/trend"
 	"benchpub/transform/view"
@@ -220,7 +220,7 @@ func (t *Trends) casePage(c *trendCase) ([]byte, error) {
 	p.Changes = tabulateChanges(t.listed(changes), up)
 	if len(changes) > 0 {
 		p.Changes.Subject = "Metric"
-		p.Lede = wording.Count(len(changes), "lasting change") + ", the latest on " + date(changes[0].Time) + "."
+		p.Lede = phrase.Count(len(changes), "lasting change") + ", the latest on " + date(changes[0].Time) + "."
 	}
 	for i := range changes {
 		row := &p.Changes.Rows[i]

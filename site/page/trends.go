@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"benchpub/internal/phrase"
 	"benchpub/internal/stats"
 	"benchpub/internal/units"
 	"benchpub/schemas"
@@ -160,7 +161,7 @@ func tabulateChanges(changes []Change, root string) *changeTable {
 			Series: Link{Text: c.Case, URL: root + c.Path}, Detail: c.Detail, Pill: display.CellSign(c.Verdict).Pill(ShiftText(c.Shift)),
 			Before: units.Format(c.Before, c.Unit), After: units.Format(c.After, c.Unit), Reason: c.Reason, Bisect: c.Bisect,
 			When:    Link{Text: date(c.Time), URL: root + RunPath(c.Run, ".html")},
-			Commits: Link{Text: wording.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit)), URL: display.Web(c.URL)},
+			Commits: Link{Text: phrase.Join("..", history.Short(c.PreviousCommit), history.Short(c.Commit)), URL: display.Web(c.URL)},
 		})
 	}
 	return table
@@ -202,8 +203,8 @@ func (t *Trends) index() ([]byte, error) {
 		Rows            []seriesRow
 		Ended           int
 	}{Warnings: display.Warnings(report.Warnings), Open: tabulateOpen(t.worstOpen(mostOpen), up)}
-	p.Lede = wording.Count(report.Series, "series") + " over " + wording.Count(report.Runs, "run") + " of " + report.Branch +
-		", with " + wording.Count(len(report.Changes), "lasting change") + " and " + wording.Count(len(t.open), "open regression") + "."
+	p.Lede = phrase.Count(report.Series, "series") + " over " + phrase.Count(report.Runs, "run") + " of " + report.Branch +
+		", with " + phrase.Count(len(report.Changes), "lasting change") + " and " + phrase.Count(len(t.open), "open regression") + "."
 	p.Changes = tabulateChanges(t.listed(report.Changes[:min(len(report.Changes), listed)]), up)
 	for _, creep := range report.Creep[:min(len(report.Creep), listed)] {
 		since := "its first run"

@@ -94,9 +94,7 @@ func (s *Series) shift(before, after float64) schemas.Shift {
 	if (after > before) == (s.Better == schemas.Lower) {
 		shift.Verdict = schemas.CellRegressed
 	}
-	if pct := 100 * (after - before) / math.Abs(before); !math.IsInf(pct, 0) && !math.IsNaN(pct) {
-		shift.DeltaPct = &pct
-	}
+	shift.DeltaPct = stats.PercentChange(before, after)
 	return shift
 }
 

@@ -74,7 +74,9 @@ type profiling struct {
 	ProfileRequest
 	program, name string
 	count         int
-	sources       [2]*sourceIndex
+	// longCount is the number of iterations that the faster side needs to show how much it waits.
+	longCount int
+	sources   [2]*sourceIndex
 }
 
 // Profile records a benchmark on the base and the head in turn, until the request has enough or its time is up.
@@ -124,8 +126,9 @@ func newProfiling(ctx context.Context, sides [2]*Side, request ProfileRequest) (
 	// Both sides get one number of iterations, so that any set-up weighs the same in each.
 	const leastCount = 2
 	p.count = leastCount
-	if seconds := slowestTime(request.Run, request.Record); seconds > 0 {
-		p.count = int(min(math.Ceil(p.Seconds/seconds), mostIterations))
+	if times := sideTimes(request.Run, request.Record); len(times) > 0 {
+		p.count = int(min(math.Ceil(p.Seconds/slices.Max(times)), mostIterations))
+		p.longCount = int(min(p.Seconds/3/slices.Min(times), mostIterations))
 	}
 	if p.Metric != "" { // Go runs a benchmark once more for any count above one.
 		p.count = max(p.count, leastCount)
@@ -161,16 +164,16 @@ func (s *Side) benchmarkOf(record *schemas.Record) (program, name string) {
 	return program, name
 }
 
-// slowestTime is the slower side's seconds for one operation of a record's benchmark.
-func slowestTime(run *store.Run, of *schemas.Record) (seconds float64) {
+// sideTimes gives each side's seconds for one operation of a record's benchmark, where that is above zero.
+func sideTimes(run *store.Run, of *schemas.Record) (seconds []float64) {
 	for i := range run.Records {
 		r := &run.Records[i]
 		values := r.Values.Present()
 		if r.Case == of.Case && r.Params.String() == of.Params.String() && r.Unit == units.Seconds && !r.Context && len(values) > 0 {
-			seconds = max(seconds, stats.Median(values))
+			seconds = append(seconds, stats.Median(values))
 		}
 	}
-	return seconds
+	return slices.DeleteFunc(seconds, func(s float64) bool { return s <= 0 })
 }
 
 // round records both sides, which take turns to go first.
@@ -187,7 +190,19 @@ func (p *profiling) round(ctx context.Context, sides [2]*Side, number int) (roun
 		}
 		p.sources[i].resolve(round[i])
 	}
+	// A far faster base ends too soon to show that a busy machine makes it wait as well, which would blame the head for that.
+	if p.Metric == "" && p.takesCount() && p.longCount > p.count {
+		long, err := p.record(ctx, sides[stacks.Base], number, p.longCount)
+		if err != nil {
+			return round, err
+		}
+		round[stacks.Base].Busy = long.Busy
+	}
 	return round, nil
+}
+
+func (p *Profiler) takesCount() bool {
+	return slices.ContainsFunc(p.Command, func(word string) bool { return strings.Contains(word, "{count}") })
 }
 
 // recordExactly subtracts a run from one of twice the iterations, which leaves nothing of the set-up.
@@ -223,7 +238,7 @@ func (p *profiling) record(ctx context.Context, s *Side, round, count int) (*sta
 		program: &program, command: vars.expand(p.Command), pattern: s.workspace.harness.List.pattern(p.name),
 		counts: map[string]int{p.name: 0}, round: round, timeout: s.workspace.options.Timeout,
 	}
-	if slices.ContainsFunc(p.Command, func(word string) bool { return strings.Contains(word, "{count}") }) {
+	if p.takesCount() {
 		j.counts[p.name] = count
 	}
 	var failure error

@@ -4,7 +4,9 @@ package live
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -74,6 +76,23 @@ func TestCausesGoWaiting(t *testing.T) {
 	_, cell := checkSlower(t, p)
 	if len(cell.Causes) == 0 || cell.Causes[0].Function != profile.Waiting {
 		t.Errorf("a sleep is blamed on %+v", cell.Causes)
+	}
+}
+
+func TestCausesGoOnABusyMachine(t *testing.T) {
+	p := sample.Staged(t, "go")
+	p.Install()
+	function, _ := p.SlowStage(7, 5000)
+	for range 2 * runtime.NumCPU() {
+		spin := exec.CommandContext(t.Context(), "sh", "-c", "while :; do :; done")
+		if err := spin.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = spin.Wait() })
+	}
+	_, cell := checkSlower(t, p, "--profile-time=20s")
+	if len(cell.Causes) == 0 || !strings.HasSuffix(cell.Causes[0].Function, function) {
+		t.Errorf("the work of %s is blamed on %+v", function, cell.Causes)
 	}
 }
 

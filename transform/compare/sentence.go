@@ -17,6 +17,8 @@ import (
 type Names struct {
 	shared         []string
 	severalTargets bool
+	// root is the start that all import paths share.
+	root string
 	// tests counts the benchmarks that each of pytest's own names stands for.
 	tests map[string]int
 }
@@ -33,6 +35,7 @@ func NamesOf(a *schemas.Analysis) Names {
 			names.tests[test]++
 		}
 	}
+	names.root = packageRoot(a.Cells)
 	for _, p := range a.Cells[0].Params {
 		isShared, one := true, schemas.Params{p}
 		for i := 0; isShared && i < len(a.Cells); i++ {
@@ -69,7 +72,7 @@ func (n Names) inSentence(cell *schemas.Cell) string {
 
 func (n Names) around(name string, cell *schemas.Cell) string {
 	if len(cell.Params) > len(n.shared) {
-		name += " " + cell.Params.Without(n.shared...).String()
+		name += " " + belowRoot(cell.Params, n.root).Without(n.shared...).String()
 	}
 	if n.severalTargets {
 		name = cmp.Or(cell.CandidateTarget, cell.BaselineTarget) + ": " + name

@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"benchpub/internal/testkit"
+	"benchpub/internal/testkit/fakegithub"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the scripts")
@@ -27,15 +28,18 @@ func TestMain(m *testing.M) {
 //	lastline NAME              set $NAME to the last line of standard output
 //
 // and the condition [corpus], under which $CORPUS is the folder of real result files.
+// $FAKE_GITHUB is the address of a stand-in for GitHub's API.
 func TestScripts(t *testing.T) {
 	corpus := os.Getenv("BENCHPUB_CORPUS")
 	goCache := testkit.Exec(t, exec.Command("go", "env", "GOCACHE")).LastLine()
+	github := fakegithub.Start(t)
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CORPUS", corpus)
 			env.Setenv("TESTDATA", filepath.Join(testkit.Root(), "cmd", "benchpub", "testdata"))
+			env.Setenv("FAKE_GITHUB", github.API)
 			env.Setenv("GOCACHE", goCache)
 			env.Setenv("BENCHPUB_CACHE", filepath.Join(env.WorkDir, ".cache"))
 			for _, role := range []string{"AUTHOR", "COMMITTER"} {

@@ -163,7 +163,7 @@ func (h *History) newShape(m *schemas.Manifest, records []*schemas.Record, targe
 	s.hasBase = slices.ContainsFunc(m.Targets, func(t schemas.Target) bool { return targets[t.Label] == "" })
 	platform, cases := h.Platform(m), caseWork(m)
 	heirs := findSuccessors(records, func() []*schemas.Record { return h.newestRecords(m) })
-	for i, r := range h.Renames.records(heirs.records(records)) {
+	for i, r := range h.currentRecords(m, heirs.records(records)) {
 		target := heirs.of(targets[r.Target])
 		if target == "" || r.IsTimeline() {
 			continue

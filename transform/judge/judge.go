@@ -32,7 +32,7 @@ func (j *Judge) Pair(baseline, candidate *store.Run) (*schemas.Analysis, error) 
 	if measuredBeside(candidate, baseline) {
 		return j.Targets(candidate)
 	}
-	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
+	baseline, candidate = j.inCommonNames(baseline, candidate)
 	subject := baseline
 	if baseline.Dir == "" && baseline.Manifest.Key != candidate.Manifest.Key {
 		subject = new(*baseline)
@@ -73,8 +73,14 @@ func (j *Judge) From(h *history.History, sources []history.Source, candidate *st
 	}
 	rules := j.rules(candidate, baseline, candidate)
 	rules.BaselineNote = note
-	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
+	baseline, candidate = j.inCommonNames(baseline, candidate)
 	return compare.Runs(j.Renames.Apply(baseline), j.Renames.Apply(candidate), rules)
+}
+
+// inCommonNames completes each side's names from the other's, where a tool or an older format left part of them out.
+func (j *Judge) inCommonNames(baseline, candidate *store.Run) (*store.Run, *store.Run) {
+	baseline, candidate = inFullNames(history.InNamesOf(candidate, baseline), candidate)
+	return j.Renames.InPackagesOf(candidate, baseline), j.Renames.InPackagesOf(baseline, candidate)
 }
 
 // inFullNames lets a table that a tool printed meet the same tool's other files.

@@ -6,8 +6,16 @@ import (
 	"strings"
 )
 
-// Pytest cuts the file and the classes off one of pytest's names. Its parameters may hold any text.
-func Pytest(name string) (test string, found bool) {
+// scriptFile begins a name of vitest's or Deno's.
+var scriptFile = regexp.MustCompile(`^\S+\.[cm]?[jt]sx? > `)
+
+// Brief cuts the file off a name, and off one of pytest's the classes too. Its parameters may hold any text.
+func Brief(name string) (test string, found bool) {
+	if strings.Contains(name, " > ") { // far cheaper than the pattern
+		if file := scriptFile.FindString(name); file != "" {
+			return name[len(file):], true
+		}
+	}
 	path, _, _ := strings.Cut(name, "[")
 	if !strings.Contains(path, ".py::") {
 		return "", false

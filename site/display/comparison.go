@@ -75,11 +75,11 @@ type Change struct {
 // NewComparison words an analysis. Root leads to the top of a site that has a page for each side's run, and is empty without one.
 func NewComparison(a *schemas.Analysis, root string) *Comparison {
 	p := &Comparison{Pill: Verdict(a.Verdict), Warnings: warningsOf(a), Confidence: fmt.Sprintf("%g%%", a.ConfidencePct)}
-	p.Sides = []Side{newSide("Before", &a.Baseline, root), newSide("After", &a.Candidate, root)}
+	before, after := wording.SideTitles(a)
+	p.Sides = []Side{newSide(before, &a.Baseline, root), newSide(after, &a.Candidate, root)}
 	p.Headings = Headings{"Before", "After", "Change", "Allowed"}
 	headline := a.Headline
 	if a.Rivals {
-		p.Sides[0].Role, p.Sides[1].Role = "Baseline", "Compared with it"
 		p.Headings = Headings{engineOr(&a.Baseline, "Baseline"), engineOr(&a.Candidate, "Rival"), "Ratio", "Tied within"}
 		headline = withEngineNames(a)
 	}

@@ -130,7 +130,7 @@ func openHeadline(outlook *Outlook) (headline, lede string) {
 	}
 	name := worst.Case
 	// The table beneath has the whole name.
-	if test, found := casename.Pytest(name); found {
+	if test, found := casename.Brief(name); found {
 		name = test
 	}
 	headline = name + " has been " + how + " since " + date(worst.Time)

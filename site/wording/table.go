@@ -66,7 +66,7 @@ var plainResults = map[schemas.CellVerdict]string{
 // SideTitles name the two sides alike in every rendering.
 func SideTitles(a *schemas.Analysis) (baseline, candidate string) {
 	if a.Rivals {
-		return "Baseline", "Against it"
+		return "Baseline", "Compared with it"
 	}
 	return "Before", "After"
 }

@@ -18,6 +18,8 @@ func TestHeadlines(t *testing.T) {
 		{[2]string{"a", "b"}, [2]string{steady, steady}, [2]string{failed, failed}, ". The other benchmark failed."},
 		{[2]string{"a", "b"}, [2]string{steady, noisy}, [2]string{steady, noisy}, "Pass: No regression in 2 benchmarks; 1 is too noisy to tell. "},
 		{[2]string{"a", "b"}, [2]string{wild, wild}, [2]string{wild, wild}, "too noisy to tell. Even twice the time could have been missed"},
+		{[2]string{"x.bench.ts > g > a", "x.bench.ts > b"}, [2]string{steady, steady}, [2]string{muchSlower, steady}, "Regressed: g > a is 50%"},
+		{[2]string{"x.bench.ts > a", "y.bench.ts > a"}, [2]string{steady, steady}, [2]string{muchSlower, steady}, "Regressed: x.bench.ts > a is"},
 		{[2]string{"bench/x.py::Case::test_a[p::q]", "bench/x.py::test_b"}, [2]string{steady, steady}, [2]string{muchSlower, steady},
 			"Regressed: test_a[p::q] is 50% slower"},
 		{[2]string{"x.py::test_a", "y.py::test_a"}, [2]string{steady, steady}, [2]string{muchSlower, steady}, "Regressed: x.py::test_a is 50% slower"},

@@ -19,7 +19,7 @@ type Names struct {
 	severalTargets bool
 	// root is the start that all import paths share.
 	root string
-	// tests counts the benchmarks that each of pytest's own names stands for.
+	// tests counts the benchmarks that each brief name stands for.
 	tests map[string]int
 }
 
@@ -31,7 +31,7 @@ func NamesOf(a *schemas.Analysis) Names {
 	}
 	names.tests = map[string]int{}
 	for _, cells := range a.ByCase() {
-		if test, found := casename.Pytest(cells[0].Case); found {
+		if test, found := casename.Brief(cells[0].Case); found {
 			names.tests[test]++
 		}
 	}
@@ -51,9 +51,9 @@ func NamesOf(a *schemas.Analysis) Names {
 // Of names a cell's benchmark.
 func (n Names) Of(cell *schemas.Cell) string { return n.around(n.brief(cell.Case), cell) }
 
-// brief leaves out pytest's file and class, where the rest names one benchmark.
+// brief leaves out a name's file and class, where the rest names one benchmark.
 func (n Names) brief(name string) string {
-	test, found := casename.Pytest(name)
+	test, found := casename.Brief(name)
 	if found && n.tests[test] == 1 {
 		return test
 	}

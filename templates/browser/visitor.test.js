@@ -9,6 +9,7 @@ import { browser, drawCharts, texts, visit } from "./visit.js";
 
 const [folder, , contest, latest] = process.argv.slice(2);
 const site = pathToFileURL(`${folder}/public/`).href;
+const imported = pathToFileURL(`${folder}/imported/public/`).href;
 const index = JSON.parse(readFileSync(`${folder}/public/index.json`, "utf8"));
 const [contestPage, seriesPage, comparisonPage] = [`runs/${contest}.html`, index.changes[0].path, `compare/${latest}.html`];
 const phone = { viewport: { width: 390, height: 800 } };
@@ -36,15 +37,15 @@ test("the first page leads with what is still slower", () =>
   }));
 
 test("a regression gives the command that finds its commit", () =>
-  visit(site, "index.html", async (page) => {
+  visit(imported, "index.html", async (page) => {
     await page.click("#open summary");
     assert.match((await texts(page, "#open pre"))[0], /^benchpub bisect --good \w{12} --bad \w{12} --case 'case_1'$/);
     await checkInSight(page, "#open pre");
   }, phone));
 
 test("the navigation leaves out an empty section", () =>
-  visit(pathToFileURL(`${folder}/kept/public/`).href, "index.html", async (page) => {
-    assert.deepEqual(await texts(page, "nav a"), ["Overview", "Leaderboards", "Trends", "Runs", "Compare"]);
+  visit(imported, "index.html", async (page) => {
+    assert.deepEqual(await texts(page, "nav a"), ["Overview", "Trends", "Runs", "Compare"]);
   }));
 
 test("a run's table sorts, and its search looks in every tab", () =>
@@ -177,7 +178,8 @@ async function checkInSight(page, ...selectors) {
   const cut = await page.locator(".plot:visible").evaluateAll((plots) =>
     plots.flatMap((plot) => {
       const frame = plot.getBoundingClientRect();
-      const isCut = (/** @type {DOMRect} */ box) => box.width > 0 && (box.left < frame.left - 1 || box.right > frame.right + 1);
+      const isCut = (/** @type {DOMRect} */ box) =>
+        box.width > 0 && (box.left < frame.left - 1 || box.right > frame.right + 1 || box.bottom > frame.bottom + 1);
       return [...plot.querySelectorAll("text")].filter((text) => isCut(text.getBoundingClientRect())).map((text) => text.textContent);
     }),
   );
@@ -191,8 +193,7 @@ test("a phone shows every figure", () =>
     await checkInSight(page, "#cells td.before", "#cells td.before + td", "#cells .verdict");
     await page.goto(site + seriesPage);
     await checkInSight(page, ".steps a:text-is('1 Jan 2026')", ".steps .before");
-    const times = (await page.locator(".plot text").allTextContents()).filter((text) => /^(\d\d:\d\d|2026|1 Jan)$/.test(text));
-    assert.ok(times.length > 2, `the time axis has only ${times}`);
+    assert.deepEqual((await texts(page, ".plot text")).filter((text) => /:|Jan/.test(text)), ["1 Jan", "06:00", "12:00"]);
   }, phone));
 
 test("printed charts are drawn for the paper, so their text keeps its size", () =>

@@ -104,6 +104,34 @@ function changeMarks({ points, marks, shown, place }, width) {
 }
 
 /**
+ * Labels round times, evenly spaced. ECharts' own time axis can leave a narrow chart with one label.
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most
+ * @returns {Map<number, string>}
+ */
+function timeTicks(from, to, most) {
+  /** @type {(time: number, parts: Intl.DateTimeFormatOptions) => string} */
+  const spellTime = (time, parts) => new Date(time).toLocaleString("en-GB", { timeZone: "UTC", ...parts });
+  const least = (to - from) / most;
+  const ticks = new Map();
+  const minutes = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map((count) => count * 60_000);
+  const step = [...minutes, ...[1, 2, 4, 7, 14].map((count) => count * day)].find((length) => length >= least);
+  if (step) {
+    for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
+      ticks.set(time, spellTime(time, time % day === 0 ? { day: "numeric", month: "short" } : { timeStyle: "short" }));
+    }
+    return ticks;
+  }
+  const months = [1, 2, 3, 4, 6, 12, 24, 60].find((count) => count * 30.5 * day >= least) ?? 120;
+  for (let month = 0; Date.UTC(1970, month) <= to; month += months) {
+    const time = Date.UTC(1970, month);
+    if (time >= from) ticks.set(time, spellTime(time, { month: months < 12 ? "short" : undefined, year: "numeric" }));
+  }
+  return ticks;
+}
+
+/**
  * @param {Trend} trend
  * @param {number} width
  */
@@ -113,13 +141,14 @@ function timeAxis(trend, width) {
   const byRun = chosen("x")[0] === "run" || first.time === last.time;
   trend.place = byRun ? (point) => point.index : (point) => point.time;
   const margin = (trend.place(last) - trend.place(first)) * 0.012 || 1;
-  const x = styleAxis({ type: byRun ? "value" : "time", min: trend.place(first) - margin, max: trend.place(last) + margin }, (index) =>
-    points[index] ? dateFormat.format(points[index].time) : "",
-  );
-  if (byRun) Object.assign(x, { minInterval: 1 }).axisLabel.showMaxLabel = false;
-  else x.axisLabel.formatter = { year: "{yyyy}", month: "{MMM} {yyyy}", day: "{d} {MMM}" };
-  // With fewer, the ticks of some periods are so far apart that one alone is in view.
-  x.splitNumber = Math.max(byRun ? 2 : 4, Math.floor(width / 140));
+  const [min, max] = [trend.place(first) - margin, trend.place(last) + margin];
+  const overhang = ((max - min) * 20) / width; // a label nearer the end would be cut
+  const ticks = byRun ? undefined : timeTicks(min, max - overhang, Math.max(4, width / 120));
+  // ECharts keeps room for the labels by spelling ticks of its own, so no place may get an empty one.
+  const label = (/** @type {number} */ place) => ticks?.get(place) ?? (points[place] ? dateFormat.format(points[place].time) : " ");
+  const x = styleAxis({ type: "value", min, max, minInterval: 1, splitNumber: Math.max(2, Math.floor(width / 140)) }, label);
+  if (ticks) x.axisLabel.customValues = [...ticks.keys()];
+  else x.axisLabel.showMaxLabel = false;
   x.splitLine.show = false;
   x.axisLine = { onZero: false, lineStyle: { color: "var(--rule-strong)" } };
   return x;
@@ -166,7 +195,6 @@ function layOutTrend(trend, spec, width) {
     return tip(point.Value, point.When, point.Commit.Text);
   };
   return {
-    useUTC: true,
     xAxis: [x],
     yAxis: [y],
     series: [line, bandSeries(trend, size, color, y), floor],

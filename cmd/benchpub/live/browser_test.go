@@ -57,6 +57,7 @@ func TestBrowser(t *testing.T) {
 		testkit.WriteFile(t, dir, "pairs/"+pair[0]+" "+pair[1]+".html", html)
 	}
 	buildKeptRuns(t, filepath.Join(dir, "kept"))
+	buildImportedRuns(t, filepath.Join(dir, "imported"))
 
 	server := httptest.NewServer(http.StripPrefix("/some/path", http.FileServer(http.Dir(dir))))
 	defer server.Close()
@@ -70,6 +71,18 @@ func TestBrowser(t *testing.T) {
 func buildKeptRuns(t *testing.T, dir string) {
 	for index := range 102 {
 		fixture.Save(t, dir, fixture.Run(1, index, 2, "a", "b"))
+	}
+	testkit.Run(t, dir, 0, "build")
+}
+
+// buildImportedRuns builds a site with one regression, and with nothing to rank and no release.
+func buildImportedRuns(t *testing.T, dir string) {
+	for index := range 16 {
+		run := fixture.Run(1, index, 3, "default")
+		if index >= 10 {
+			fixture.Slow(run, "case_1", 2)
+		}
+		fixture.Save(t, dir, run)
 	}
 	testkit.Run(t, dir, 0, "build")
 }

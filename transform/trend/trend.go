@@ -1,5 +1,12 @@
 // Package trend finds where a history changed: lasting steps, and slow creep.
-// docs/history.md gives the method.
+//
+// Each series is fitted, on a log scale, with flat levels by dynamic programming. A step must improve the likelihood by
+// a factor of e⁶ times the number of runs, and no single run can supply half of that. The first fit assumes heavy-tailed
+// noise, and two more use the shape of what the last left over. Steps that a slope explains better are left to the creep check.
+//
+// Timings from several machines are first put on the latest one, and the runs before and after a move to new machines are
+// searched apart. Where three or more series stray together in a run, the median of the others is taken out and the fit
+// is made again.
 package trend
 
 import (

@@ -54,8 +54,8 @@ func TestJobsAreRankedWithoutTheirBases(t *testing.T) {
 		clang.Records[i].Run = clang.Manifest.ID
 	}
 	files := newProject(t, gcc, clang).build()
-	contains(t, files["leaderboards/parse.html"], "head (gcc)", "head (clang)")
-	lacks(t, files["leaderboards/parse.html"], "base (")
+	contains(t, files["leaderboards/parse.html"], `data-column="gcc"`, `data-column="clang"`)
+	lacks(t, files["leaderboards/parse.html"], "base (", "head (")
 	lacks(t, files[page.NavStylePath], page.LeaderboardsPath)
 }
 

@@ -72,8 +72,7 @@ func (b *builder) standing(suite string, all []*stored) (page.Standing, error) {
 	standing := page.Standing{Suite: suite, Path: page.RunPath(newest.Manifest.ID, ".html"), Summary: newest.listed.Summary}
 	standing.Facts = view.Join(phrase.Count(len(pool), "run"), "latest "+wording.Moment(newest.Manifest.StartedAt))
 	standing.Latest, _ = newest.listed.Verdict()
-	isBase := func(e rank.Entrant) bool { return history.SeriesTargets(&e.Run.Manifest)[e.Target.Label] == "" }
-	entrants := slices.DeleteFunc(rank.Entrants(lastOfEach(pool)), isBase)
+	entrants := rank.Entrants(lastOfEach(pool))
 	var runs []*store.Run
 	var labels []string
 	for _, entrant := range entrants {

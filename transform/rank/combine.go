@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"benchpub/internal/store"
 	"benchpub/schemas"
+	"benchpub/transform/history"
 )
 
 // mostEntrants bounds a leaderboard that is put together from many runs.
@@ -32,7 +34,11 @@ func Entrants(runs []*store.Run) []Entrant {
 		if m.Dataset.Hash != newest.Dataset.Hash || m.WorkloadHash != newest.WorkloadHash || m.Profile != newest.Profile {
 			continue
 		}
+		series := history.SeriesTargets(m)
 		for _, target := range m.Targets {
+			if series[target.Label] == "" { // the base of a change is older code
+				continue
+			}
 			identity := [4]string{m.Key, m.MeasuredOn(), m.Machine, target.Label}
 			if !seen[identity] && (len(entrants) < mostEntrants || m == newest) {
 				seen[identity], machines[m.Machine] = true, true
@@ -40,19 +46,31 @@ func Entrants(runs []*store.Run) []Entrant {
 			}
 		}
 	}
+	labelEntrants(entrants, len(machines) > 1)
+	return entrants
+}
+
+// labelEntrants adds to each label what tells it from the others. Where all are the project's own code, that is the whole label.
+func labelEntrants(entrants []Entrant, manyMachines bool) {
+	named := slices.ContainsFunc(entrants, func(e Entrant) bool {
+		return history.SeriesTargets(&e.Run.Manifest)[e.Label] != history.DefaultTarget
+	})
 	for i := range entrants {
-		m := &entrants[i].Run.Manifest
+		e, m := &entrants[i], &entrants[i].Run.Manifest
+		var parts []string
 		if m.Key != "" && slices.ContainsFunc(entrants, func(e Entrant) bool { return e.Run.Manifest.Key != m.Key }) {
-			entrants[i].Label += " (" + m.Key + ")"
+			e.Label, parts = e.Label+" ("+m.Key+")", append(parts, m.Key)
 		}
 		if slices.ContainsFunc(entrants, func(e Entrant) bool { return e.Run.Manifest.Machine == m.Machine && otherSystem(&e.Run.Manifest, m) }) {
-			entrants[i].Label += " under " + m.MeasuredOn()
+			e.Label, parts = e.Label+" under "+m.MeasuredOn(), append(parts, m.MeasuredOn())
 		}
-		if len(machines) > 1 {
-			entrants[i].Label += " on " + machineName(m)
+		if manyMachines {
+			e.Label, parts = e.Label+" on "+machineName(m), append(parts, machineName(m))
+		}
+		if !named && parts != nil {
+			e.Label = strings.Join(parts, " on ")
 		}
 	}
-	return entrants
 }
 
 func otherSystem(a, b *schemas.Manifest) bool {

@@ -20,13 +20,15 @@ func readersProject(t *testing.T) string {
 	testkit.Git(t, bare, "init", "-q", "--bare")
 	testkit.Git(t, dir, "init", "-q", "-b", "main")
 	testkit.Git(t, dir, "remote", "add", "origin", bare)
-	var log strings.Builder
+	// The logs differ, since a file is never judged against the run that was imported from it.
+	var before, after strings.Builder
 	for i := range 10 {
-		fmt.Fprintf(&log, "BenchmarkParse/size=1-8 1000 %d ns/op\n", 1000+i)
+		fmt.Fprintf(&before, "BenchmarkParse/size=1-8 1000 %d ns/op\n", 1000+i)
+		fmt.Fprintf(&after, "BenchmarkParse/size=1-8 1000 %d ns/op\n", 1001+i)
 	}
 	for name, content := range map[string]string{
 		".gitignore": "*\n", "README.md": strings.Repeat("Some text to compress.\n", 5000),
-		"old.txt": log.String() + "PASS\n", "new.txt": log.String() + "PASS\n",
+		"old.txt": before.String() + "PASS\n", "new.txt": after.String() + "PASS\n",
 		"go.mod":        "module parse\n\ngo 1.24\n",
 		"parse_test.go": "package parse\n\nimport \"testing\"\n\nfunc BenchmarkParse(b *testing.B) {\n\tfor b.Loop() {\n\t}\n}\n",
 		"benchpub.toml": "[collect]\nrounds = 2\n[collect.graph]\nprofile = 'dev'\nsamples = 10\n",

@@ -42,6 +42,12 @@ func TestACommitAndItsBaseAreJudgedAndNotRanked(t *testing.T) {
 		contains(t, files[path], "case_1 is 4 times as slow")
 		lacks(t, files[path], "podium", `id="leaderboard"`, "faster than")
 	}
+	report, _, err := MarkdownReport(run, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, report, "is 4 times as slow")
+	lacks(t, report, "faster than")
 	contains(t, files[page.TargetsPath(run.Manifest.ID)], "<b>4.02×</b>")
 	contains(t, files[page.NavStylePath], page.LeaderboardsPath, page.ReleasesPath)
 }

@@ -13,6 +13,7 @@ import (
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/wording"
+	"benchpub/transform/history"
 	"benchpub/transform/rank"
 	"benchpub/transform/view"
 )
@@ -22,7 +23,11 @@ import (
 // nil, there are no charts.
 func Run(t *view.Table, targets *schemas.Analysis, image func(*view.Chart) string) string {
 	var out strings.Builder
-	m, boards := t.Manifest, rank.Boards(t)
+	m := t.Manifest
+	var boards []rank.Board
+	if !history.IsChange(m) {
+		boards = rank.Boards(t)
+	}
 	headline, lede := wording.RunHeadline(t, rank.Main(t, boards))
 	subject := phrase.Join(", ", "Suite "+wording.Suite(m), wording.Moment(m.StartedAt))
 	fmt.Fprintf(&out, "# %s\n\n%s\n\n", Escape(headline), Escape(phrase.Join(". ", subject, lede)))

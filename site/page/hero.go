@@ -7,6 +7,7 @@ import (
 	"benchpub/schemas"
 	"benchpub/site/display"
 	"benchpub/site/wording"
+	"benchpub/transform/history"
 	"benchpub/transform/view"
 )
 
@@ -64,9 +65,9 @@ func (r *Renderer) runHero(in Run, summary Summary) hero {
 	}
 	switch {
 	case in.Targets == nil:
-	case isChange(m) && r.Site.Alone:
+	case history.IsChange(m) && r.Site.Alone:
 		add(gate.Verdict, "Every figure", "#tables")
-	case isChange(m):
+	case history.IsChange(m):
 		add(gate.Verdict, eachVerdict, up+TargetsPath(m.ID))
 	case r.Site.Alone && gate.Verdict != "":
 		add(gate.Verdict, display.Gist(gate.Headline), "#tables")

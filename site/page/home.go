@@ -10,6 +10,7 @@ import (
 	"benchpub/internal/units"
 	"benchpub/schemas"
 	"benchpub/site/display"
+	"benchpub/transform/history"
 )
 
 // Home is what the first page shows.
@@ -113,7 +114,7 @@ func verdictText(in Home, path string) string {
 	switch {
 	case path == JudgedPath(in.Latest.Manifest.ID):
 		return "The latest run against " + in.Against
-	case isChange(in.Latest.Manifest):
+	case history.IsChange(in.Latest.Manifest):
 		return "The latest run against its base"
 	case len(labels) == 2:
 		return labels[1] + " against " + labels[0]

@@ -119,11 +119,8 @@ func Summarize(t *view.Table, targets *schemas.Analysis) Summary {
 	return summarize(t, rank.Main(t, rankingsOf(t)), wording.Findings(t), targets)
 }
 
-// isChange reports whether a run measured a commit beside its base. Those are a before and an after, not rivals to rank.
-func isChange(m *schemas.Manifest) bool { return history.BaseCommit(m) != "" }
-
 func rankingsOf(t *view.Table) []rank.Board {
-	if isChange(t.Manifest) {
+	if history.IsChange(t.Manifest) {
 		return nil
 	}
 	return rank.Boards(t)
@@ -136,7 +133,7 @@ func summarize(t *view.Table, main *rank.Board, findings []schemas.Finding, targ
 	summary.Severe = len(slices.DeleteFunc(slices.Clone(findings), func(f schemas.Finding) bool { return !f.Severe }))
 	if targets != nil && wording.OneEngine(t.Manifest) {
 		summary.Gate = Judgement{targets.Verdict, targets.Headline}
-		if isChange(t.Manifest) {
+		if history.IsChange(t.Manifest) {
 			summary.Headline, summary.Lede = display.GistAndDetail(targets.Headline)
 		}
 	}
@@ -163,7 +160,7 @@ func (r *Renderer) Run(in Run) ([]byte, Summary, error) {
 	}
 	p.Boards = r.boards(in.Run, t, rankings)
 	p.Table = display.NewResults(t, display.ResultsOptions{Controls: true, Linked: true, Look: r.look})
-	p.TableFirst = isChange(m)
+	p.TableFirst = history.IsChange(m)
 	gridded := func(b *board) bool { return b.Grid != nil }
 	if slices.ContainsFunc(p.Boards, gridded) {
 		p.TableFirst = len(p.Boards) == 1 && len(p.Boards[0].Grid.Rows) == len(p.Table.Rows)-p.Table.Context

@@ -43,6 +43,16 @@ test("a regression gives the command that finds its commit", () =>
     await checkInSight(page, "#open pre");
   }, phone));
 
+test("a word that needs it is explained where it stands", () =>
+  visit(site, contestPage, async (page) => {
+    const word = page.locator("abbr", { hasText: "geometric mean" });
+    const shown = () => word.evaluate((mark) => getComputedStyle(mark, "::after").content);
+    assert.equal(await shown(), "none");
+    await word.click();
+    assert.match(await shown(), /An average of ratios|data-meaning/);
+    assert.match((await word.getAttribute("data-meaning")) ?? "", /^An average of ratios/);
+  }, phone));
+
 test("the navigation leaves out an empty section", () =>
   visit(imported, "index.html", async (page) => {
     assert.deepEqual(await texts(page, "nav a"), ["Overview", "Trends", "Runs", "Compare"]);

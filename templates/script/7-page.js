@@ -71,6 +71,7 @@ function changed(how) {
 function connect() {
   readAddress();
   update();
+  markTerms();
   watchCharts();
 }
 

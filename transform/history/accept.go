@@ -43,3 +43,6 @@ func BaseCommit(m *schemas.Manifest) string {
 	}
 	return m.Targets[0].Facts["commit"]
 }
+
+// IsChange reports whether a run measured a commit beside its base. Those are a before and an after, not rivals to rank.
+func IsChange(m *schemas.Manifest) bool { return BaseCommit(m) != "" }

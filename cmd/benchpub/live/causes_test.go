@@ -82,8 +82,9 @@ func TestCausesGoWaiting(t *testing.T) {
 func TestCausesGoOnABusyMachine(t *testing.T) {
 	p := sample.Staged(t, "go")
 	p.Install()
-	function, _ := p.SlowStage(7, 5000)
-	for range 2 * runtime.NumCPU() {
+	function, _ := p.SlowStage(7, 1400)
+	p.Check("--bench=(?i)checksum", "--rounds=1", "--profile-time=0") // fills the build cache while the machine is free
+	for range 6 * runtime.NumCPU() {
 		spin := exec.CommandContext(t.Context(), "sh", "-c", "while :; do :; done")
 		if err := spin.Start(); err != nil {
 			t.Fatal(err)

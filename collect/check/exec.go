@@ -133,9 +133,9 @@ func (w *Workspace) runAlone(ctx context.Context, cmd *exec.Cmd) error {
 	if err := w.group.Start(cmd, process.Options{}); err != nil {
 		return err
 	}
-	stop := context.AfterFunc(ctx, w.group.Kill)
+	disarm := w.group.KillOnCancel(ctx)
 	err := cmd.Wait()
-	stop()
+	disarm()
 	w.group.Kill()
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)

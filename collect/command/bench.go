@@ -124,7 +124,7 @@ func (b *bench) run(ctx context.Context, argv []string) (cost, error) {
 	if err != nil {
 		return cost{}, err
 	}
-	disarm := killOnCancel(ctx, b.commands)
+	disarm := b.commands.KillOnCancel(ctx)
 	state, err := child.Wait()
 	wall := time.Since(began)
 	disarm()
@@ -152,24 +152,13 @@ func (b *bench) hook(ctx context.Context, flag, line string) error {
 	if err := b.hooks.Start(cmd, process.Options{}); err != nil {
 		return err
 	}
-	defer killOnCancel(ctx, b.hooks)()
+	defer b.hooks.KillOnCancel(ctx)()
 	if err := cmd.Wait(); err != nil {
 		b.showErrors(flag)
 		return fmt.Errorf("%s failed: %w", flag, err)
 	}
 	b.showOutput()
 	return nil
-}
-
-// killOnCancel kills the group's members if ctx ends. Its result waits for that, so that the next command is safe.
-func killOnCancel(ctx context.Context, group *process.Group) (disarm func()) {
-	killed := make(chan struct{})
-	stop := context.AfterFunc(ctx, func() { group.Kill(); close(killed) })
-	return func() {
-		if !stop() {
-			<-killed
-		}
-	}
 }
 
 func (b *bench) showOutput() {

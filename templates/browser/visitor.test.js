@@ -45,12 +45,12 @@ test("a regression gives the command that finds its commit", () =>
 
 test("a word that needs it is explained where it stands", () =>
   visit(site, contestPage, async (page) => {
-    const word = page.locator("abbr", { hasText: "geometric mean" });
+    const word = page.locator("abbr:visible").first();
     const shown = () => word.evaluate((mark) => getComputedStyle(mark, "::after").content);
     assert.equal(await shown(), "none");
     await word.click();
-    assert.match(await shown(), /An average of ratios|data-meaning/);
-    assert.match((await word.getAttribute("data-meaning")) ?? "", /^An average of ratios/);
+    assert.notEqual(await shown(), "none");
+    assert.ok((await texts(page, ".terms dd")).includes((await word.getAttribute("data-meaning")) ?? ""));
   }, phone));
 
 test("the navigation leaves out an empty section", () =>

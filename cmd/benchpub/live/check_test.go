@@ -134,7 +134,7 @@ func TestCheckPytest(t *testing.T) {
 	p.Replace(p.Benchmarks, "benchmark(sample.checksum, 12345)", "benchmark(sample.checksum, 12345)\n"+
 		"    print(benchmark.stats.iterations, benchmark.stats.stats.rounds, file=open("+strconv.Quote(calls)+", 'a'))")
 	p.Commit()
-	findsSlowdown(t, p, "--bench=checksum")
+	findsSlowdown(t, p, "--bench=checksum", "--profile-time=0")
 	if text, _ := os.ReadFile(calls); len(slices.Compact(strings.Split(strings.TrimSpace(string(text)), "\n")[2:])) != 1 {
 		t.Errorf("after calibration the iterations and samples differ:\n%s", text)
 	}

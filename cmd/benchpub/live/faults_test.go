@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"benchpub/internal/pack"
 	"benchpub/internal/store"
 	"benchpub/internal/testkit"
 	"benchpub/schemas"
@@ -140,7 +141,8 @@ func TestKilledAtRandomMoments(t *testing.T) {
 			if name == "publish" {
 				testkit.Git(t, v.bare, "fsck", "--no-dangling")
 				listing := testkit.Git(t, v.bare, "ls-tree", "--name-only", "gh-pages:bench/results")
-				if got := strings.Fields(listing); !slices.Equal(got, slices.Sorted(slices.Values(v.safe))) {
+				got := slices.DeleteFunc(strings.Fields(listing), func(name string) bool { return name == pack.CellsDir })
+				if !slices.Equal(got, slices.Sorted(slices.Values(v.safe))) {
 					t.Errorf("the branch has %d of %d runs", len(got), len(v.safe))
 				}
 			}

@@ -3,7 +3,9 @@
 package live
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
@@ -76,6 +78,9 @@ func TestPublishUsesTheCheckoutsCredentialsAndLeavesItAlone(t *testing.T) {
 			http.Error(w, "who are you?", http.StatusForbidden)
 			return
 		}
+		// Git sends a large push in chunks, which package cgi refuses.
+		body, _ := io.ReadAll(r.Body)
+		r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 		backend.ServeHTTP(w, r)
 	}))
 	defer server.Close()

@@ -22,7 +22,7 @@ import (
 )
 
 func TestGraphAllReadsAgreeOnFalkorAndNeo4j(t *testing.T) {
-	run := collectGraph(t, t.TempDir(), 0, "--profile dev --repo-reads full --target falkordb --target neo4j --memory-mb 768"+quickGraph+" --set falkordb:OMP_THREAD_COUNT=1")
+	run := collectGraph(t, t.TempDir(), 0, "--profile dev --repo-reads full --concurrency 1 --target falkordb --target neo4j --memory-mb 768"+quickGraph+" --set falkordb:OMP_THREAD_COUNT=1")
 	run.requireAgreement(50)
 	if run.hasFinding("always_empty") || run.hasFinding("answers_differ") || run.hasFinding("other_nodes") {
 		t.Error(run.Manifest.Findings)

@@ -15,7 +15,8 @@ import (
 // index notes the digest of each of the side's files, and turns links into the checkout towards the side itself.
 func (s *Side) index() error {
 	s.digests = map[string]string{}
-	return filepath.WalkDir(s.Root, func(full string, entry fs.DirEntry, err error) error {
+	var regular []string
+	err := filepath.WalkDir(s.Root, func(full string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
@@ -24,14 +25,26 @@ func (s *Side) index() error {
 			return nil
 		}
 		if entry.Type().IsRegular() {
-			s.digests[file], err = digestFiles(full)
-			return err
+			regular = append(regular, file)
+			return nil
 		}
 		if s.digests[file], err = os.Readlink(full); err != nil {
 			return err
 		}
 		return link(s.redirect(s.digests[file]), full)
 	})
+	if err != nil {
+		return err
+	}
+	digests := make([]string, len(regular))
+	err = onAllCores(len(regular), func(i int) (err error) {
+		digests[i], err = digestFiles(filepath.Join(s.Root, regular[i]))
+		return err
+	})
+	for i, file := range regular {
+		s.digests[file] = digests[i]
+	}
+	return err
 }
 
 // digestFiles hashes the files' contents, and whether they can be run.
@@ -42,9 +55,11 @@ func digestFiles(files ...string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		info, statErr := file.Stat()
-		_, readErr := io.Copy(hash, file)
-		if err := errors.Join(statErr, readErr, file.Close()); err != nil {
+		info, err := file.Stat()
+		if err == nil {
+			_, err = io.CopyN(hash, file, info.Size()) // a known size keeps the buffer small
+		}
+		if err := errors.Join(err, file.Close()); err != nil {
 			return "", err
 		}
 		fmt.Fprint(hash, info.Size(), info.Mode()&0o100 != 0)

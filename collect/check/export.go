@@ -19,7 +19,7 @@ func export(ctx context.Context, repository, commit, dir string) error {
 	git := checkout.Git{Dir: repository, Env: []string{
 		"GIT_INDEX_FILE=" + index,
 		"GIT_CONFIG_PARAMETERS=" + strings.TrimSpace(os.Getenv("GIT_CONFIG_PARAMETERS")+
-			" 'core.splitIndex=false' 'core.sparseCheckout=false' 'core.fsmonitor=false' 'submodule.recurse=false'"),
+			" 'core.splitIndex=false' 'core.sparseCheckout=false' 'core.fsmonitor=false' 'submodule.recurse=false' 'checkout.workers=0'"),
 	}}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err

@@ -8,8 +8,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"benchpub/internal/checkout"
 )
@@ -105,15 +108,27 @@ func exists(file string) bool {
 
 func (s *Side) copyWorkingTree() error {
 	w := s.workspace
-	for _, file := range w.listed {
-		if w.isResult(file) {
-			continue
-		}
-		if err := copyFile(filepath.Join(w.top, file), filepath.Join(s.Root, file)); err != nil {
-			return err
-		}
+	files := slices.DeleteFunc(slices.Clone(w.listed), w.isResult)
+	return onAllCores(len(files), func(i int) error {
+		return copyFile(filepath.Join(w.top, files[i]), filepath.Join(s.Root, files[i]))
+	})
+}
+
+// onAllCores gives each core one stretch of the indexes, so that they seldom work in the same folder.
+func onAllCores(count int, work func(i int) error) error {
+	var group errgroup.Group
+	cores := runtime.GOMAXPROCS(0)
+	for core := range cores {
+		group.Go(func() error {
+			for i := count * core / cores; i < count*(core+1)/cores; i++ {
+				if err := work(i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	}
-	return nil
+	return group.Wait()
 }
 
 // copyFile copies a file with its permissions, or a link as a link.

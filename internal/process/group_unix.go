@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"os/user"
 	"runtime"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -123,7 +124,11 @@ func (g *Group) Close() {
 // endGroup kills a guard's group, and also descendants that left it, as PostgreSQL's backends and daemons do.
 func endGroup(guard int, tag uint64) {
 	self := os.Getpid() // has the tag while it starts a member
-	killAll(func(e entry) bool { return e.PID != guard && e.PID != self && (e.group == guard || hasTag(e.PID, tag)) })
+	isMember := func(pid, group int) bool { return pid != guard && pid != self && (group == guard || hasTag(pid, tag)) }
+	// Mostly no member is left, which is far cheaper to see than the whole table of processes.
+	if slices.ContainsFunc(listPIDs(), func(pid int) bool { return isMember(pid, groupOf(pid)) }) {
+		killAll(func(e entry) bool { return isMember(e.PID, e.group) })
+	}
 }
 
 func detach(cmd *exec.Cmd, as *User) {
@@ -152,4 +157,9 @@ func Unprivileged() *User {
 		}
 	}
 	return nobody
+}
+
+func groupOf(pid int) int {
+	group, _ := syscall.Getpgid(pid)
+	return group
 }

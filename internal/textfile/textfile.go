@@ -24,7 +24,8 @@ var (
 
 // Decode returns r as UTF-8 with no byte order mark.
 func Decode(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+	const readSize = 64 << 10 // the transformer asks for 4 KiB at a time
+	return transform.NewReader(bufio.NewReaderSize(r, readSize), unicode.BOMOverride(transform.Nop))
 }
 
 // ReadAll reads a whole document that Decode has not yet seen. Size is its

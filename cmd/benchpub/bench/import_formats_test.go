@@ -40,7 +40,7 @@ func tableFormats() []importFormat {
 		},
 		{
 			name: "tinybench-table", head: "│ (index) │ Task name │ Latency avg (ns) │ Latency med (ns) │ Throughput avg (ops/s) │ Samples │\n",
-			item: "│ %[1]d │ 'case%[1]d' │ '%.2[2]f ± 51.67%%' │ '%.2[2]f ± 4.50' │ '27291 ± 2.34%%' │ 305 │\n",
+			item: "│ %[1]d │ 'case%[1]d' │ '%.2[2]f ± 51.67%%' │ '%.2[2]f ± 4.50' │ '27291 ± 2.34%%' │ 305 │\n", tail: "└─┘\n",
 		},
 		{name: "benchmarkjs", item: "case%[1]d x %.2[2]f ops/sec ±20.72%% (7 runs sampled)\n"},
 		{

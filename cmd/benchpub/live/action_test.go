@@ -48,6 +48,7 @@ func (r *runner) release(name string) (release schemas.Release) {
 }
 
 func TestActionChecksAMatrixFromItsFirstMergeToATag(t *testing.T) {
+	t.Parallel()
 	r := newRunner(t)
 	// bothLegs runs the job with each key, and returns the commit that they measured against.
 	bothLegs := func(what string, code int, verdict string, e event) (base string) {
@@ -102,6 +103,7 @@ func TestActionChecksAMatrixFromItsFirstMergeToATag(t *testing.T) {
 }
 
 func TestActionAcceptsARegressionByALabel(t *testing.T) {
+	t.Parallel()
 	r := newRunner(t)
 	inputs := map[string]string{"budget": "50", "check": "--benchtime=10ms\n--max-time=20s\n--gated-metric=time"}
 	first := r.commit(1000)
@@ -133,6 +135,7 @@ func TestActionAcceptsARegressionByALabel(t *testing.T) {
 }
 
 func TestActionTakesResultFilesAndCollectsArguments(t *testing.T) {
+	t.Parallel()
 	r := newRunner(t)
 	file := map[string]string{"input": "my results; $(false).*"}
 	measure := func(dir string) {

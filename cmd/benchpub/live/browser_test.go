@@ -19,6 +19,7 @@ import (
 // TestBrowser builds a site with every kind of page, chart and control, and
 // has the scripts of templates/browser use it from disk and under a sub-path.
 func TestBrowser(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	testkit.Run(t, dir, 0, "init")
 	var nightly []*store.Run

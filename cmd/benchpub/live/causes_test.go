@@ -97,9 +97,13 @@ func TestCausesGoOnABusyMachine(t *testing.T) {
 	}
 }
 
-func TestCausesPython(t *testing.T) { namesStage(t, sample.Staged(t, "pytest")) }
+func TestCausesPython(t *testing.T) {
+	t.Parallel()
+	namesStage(t, sample.Staged(t, "pytest"))
+}
 
 func TestCausesNode(t *testing.T) {
+	t.Parallel()
 	p := sample.Staged(t, "vitest")
 	// Types vanish as vitest loads a file, which moves its lines.
 	p.Shell("git mv packages/text/index.js packages/text/index.ts")
@@ -110,6 +114,7 @@ func TestCausesNode(t *testing.T) {
 }
 
 func TestCausesVitest5(t *testing.T) {
+	t.Parallel()
 	p := sample.Staged(t, "vitest")
 	p.Env = append(p.Env, "PATH="+newNode(t)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	p.Replace("package.json", `"^4"`, `"^5", "vite": "*"`)
@@ -131,6 +136,7 @@ func needPerf(t *testing.T) {
 
 // The compiler inlines the stages, so that only the debug information tells them apart.
 func TestCausesRust(t *testing.T) {
+	t.Parallel()
 	needPerf(t)
 	p := sample.Staged(t, "criterion")
 	p.Replace("Cargo.toml", "[[bench]]", "[profile.bench.package.'*']\nopt-level = 0\n\n[[bench]]")
@@ -138,6 +144,7 @@ func TestCausesRust(t *testing.T) {
 }
 
 func TestCausesCPlusPlus(t *testing.T) {
+	t.Parallel()
 	needPerf(t)
 	p := sample.Staged(t, "google-benchmark")
 	namesStage(t, p)

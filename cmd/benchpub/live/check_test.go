@@ -122,6 +122,7 @@ func expectUnmeasured(t *testing.T, v sample.Verdict) {
 }
 
 func TestCheckPytest(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "pytest")
 	p.Install()
 	v := findsSlowdown(t, p)
@@ -171,6 +172,7 @@ func TestCheckPytest(t *testing.T) {
 }
 
 func TestCheckPythonExtension(t *testing.T) {
+	t.Parallel()
 	testkit.Tool(t, "cc")
 	p := sample.New(t, "pytest")
 	testkit.WriteFile(t, p.Dir, ".gitignore", ".venv\nbuild\n*.egg-info\n*.so\n")
@@ -192,6 +194,7 @@ PyMODINIT_FUNC PyInit_fast(void) { return PyModule_Create(&module); }
 }
 
 func TestCheckVitest(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "vitest")
 	p.Install()
 	v := findsSlowdown(t, p)
@@ -236,6 +239,7 @@ func newNode(t *testing.T) string {
 }
 
 func TestCheckVitest5(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "vitest")
 	p.Env = append(p.Env, "PATH="+newNode(t)+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	p.Replace("package.json", `"^4"`, `"^5", "vite": "*"`)
@@ -264,6 +268,7 @@ describe("lists", () => {
 }
 
 func TestCheckCriterion(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "criterion")
 	// The sides inherit one target folder, which holds a build of the base. Without optimisation it builds sooner.
 	p.Env = append(p.Env, "CARGO_TARGET_DIR="+t.TempDir(), "CARGO_PROFILE_BENCH_OPT_LEVEL=0")
@@ -295,6 +300,7 @@ func TestCheckCriterion(t *testing.T) {
 }
 
 func TestCheckJMH(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "jmh")
 	p.Install()
 	findsSlowdown(t, p, "--bench=checksum", "--benchtime=250ms")
@@ -319,6 +325,7 @@ func TestCheckJMH(t *testing.T) {
 }
 
 func TestCheckGoogleBenchmark(t *testing.T) {
+	t.Parallel()
 	p := sample.New(t, "google-benchmark")
 	p.Install()
 	// Both sides' executables are the same file, and the loader is told of a library that is neither's.

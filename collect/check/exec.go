@@ -127,16 +127,16 @@ func commandName(argv []string) string {
 	return filepath.Base(argv[0])
 }
 
-// runAlone runs a command in the workspace's group, which spares every round the start of a guard process.
+// runAlone runs a command in a group that outlives it, which spares every round the start of a guard process.
 // Whatever the command leaves running is ended, since it would disturb the other side.
-func (w *Workspace) runAlone(ctx context.Context, cmd *exec.Cmd) error {
-	if err := w.group.Start(cmd, process.Options{}); err != nil {
+func runAlone(ctx context.Context, group *process.Group, cmd *exec.Cmd) error {
+	if err := group.Start(cmd, process.Options{}); err != nil {
 		return err
 	}
-	disarm := w.group.KillOnCancel(ctx)
+	disarm := group.KillOnCancel(ctx)
 	err := cmd.Wait()
 	disarm()
-	w.group.Kill()
+	group.Kill()
 	if err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}

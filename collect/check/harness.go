@@ -24,7 +24,8 @@ func drivers() fs.FS {
 //
 //	{program}, {sources}   what the build tool made, and the files that define its benchmarks
 //	{pattern}              a regular expression for the one benchmark to run
-//	{request}              a JSON file of seconds, and counts by name, for a script in {drivers} that runs several
+//	{request}              a JSON file of seconds, and counts by name, for a script in {drivers} that runs several.
+//	                       If the script can alternate with the other side's, it also heeds activity and turns
 //	{seconds}, {count}     the round's time, or its iterations; also as {seconds/4} or {milliseconds/5}
 //	{out}                  where the results go, if they are not printed
 //	{flags}, {cpu}         --build-flag and --cpu

@@ -19,6 +19,7 @@ import (
 	"benchpub/collect/importer"
 	"benchpub/collect/importer/gobench"
 	"benchpub/collect/measure"
+	"benchpub/internal/process"
 	"benchpub/internal/store"
 	"benchpub/schemas"
 )
@@ -34,6 +35,12 @@ type job struct {
 	// round seeds what varies by process.
 	round   int
 	timeout time.Duration
+	// watched asks a driver for the benchmarks' activity.
+	watched bool
+	// turns, if set, is the folder of the pipes through which a driver alternates with the other side's.
+	turns string
+	// group, if set, replaces the workspace's.
+	group *process.Group
 }
 
 // A result is what a job's process reported. It may hold records even though the process failed.
@@ -91,7 +98,7 @@ func (s *Side) start(ctx context.Context, j job, read func(o output, runErr erro
 	if w.harness.Format == "go" { // Its results and its panics make sense only together.
 		cmd.Stderr = o.stdout
 	}
-	_, runErr := measure.Timed(ctx, j.timeout, func(ctx context.Context) error { return w.runAlone(ctx, cmd) })
+	_, runErr := measure.Timed(ctx, j.timeout, func(ctx context.Context) error { return runAlone(ctx, cmp.Or(j.group, w.group), cmd) })
 	if err := cmp.Or(ctx.Err(), s.checkLoaded()); err != nil {
 		return err
 	}
@@ -117,7 +124,11 @@ func (s *Side) commandLine(vars variables, command []string) []string {
 // prepare clears away the last job's files, and returns the variables of this one's command.
 func (s *Side) prepare(j job) (variables, error) {
 	w := s.workspace
-	request, err := json.Marshal(map[string]any{"seconds": w.roundTime.Seconds(), "counts": j.counts}, json.Deterministic(true))
+	fields := map[string]any{"seconds": w.roundTime.Seconds(), "counts": j.counts, "turns": j.turns, "activity": ""}
+	if j.watched {
+		fields["activity"] = s.scratch("activity")
+	}
+	request, err := json.Marshal(fields, json.Deterministic(true))
 	if err != nil {
 		return nil, err
 	}

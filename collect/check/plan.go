@@ -128,7 +128,8 @@ func (c *comparison) add(ctx context.Context, s *Side, p *program, found map[[2]
 		}
 		b := found[[2]string{p.name, name}]
 		if b == nil {
-			b = &benchmark{program: p.name, name: name, identical: identical, readings: map[*Side]reading{}}
+			b = &benchmark{program: p.name, name: name, identical: identical}
+			b.readings, b.soloTime = map[*Side]reading{}, map[*Side]time.Duration{}
 			b.metrics = c.metrics(samples[name])
 			found[[2]string{p.name, name}], c.benchmarks = b, append(c.benchmarks, b)
 		}

@@ -23,6 +23,10 @@ type benchmark struct {
 	count int
 	// readings wait here from the process that took them until the round asks for them.
 	readings map[*Side]reading
+	// soloTime is how long its last process took on a side that ran alone, or zero unless it was self-contained there.
+	soloTime map[*Side]time.Duration
+	// conflicts says that its batch once failed while the sides alternated.
+	conflicts bool
 }
 
 // A reading is one round of a benchmark on one side.
@@ -40,10 +44,18 @@ type rounds struct {
 	batchOf map[*benchmark]*batch
 }
 
-type batch struct{ benchmarks []*benchmark }
+type batch struct {
+	benchmarks []*benchmark
+	begun      bool
+}
+
+// canAlternate reports whether all its benchmarks can, and none has a reading for this round already.
+func (b *batch) canAlternate() bool {
+	return !slices.ContainsFunc(b.benchmarks, func(b *benchmark) bool { return !b.canAlternate() || len(b.readings) > 0 })
+}
 
 // enrol puts a benchmark into this round. It shares a process only with those that run on the same sides, so that
-// both sides' processes do the same work.
+// both sides' processes do the same work, and that agree on whether the sides can alternate.
 func (r *rounds) enrol(b *benchmark, round int) {
 	if round != r.round || r.batchOf == nil {
 		r.round, r.batches, r.batchOf = round, nil, map[*benchmark]*batch{}
@@ -53,12 +65,13 @@ func (r *rounds) enrol(b *benchmark, round int) {
 		if len(open.benchmarks) >= r.harness.Batch || first.program != b.program {
 			break
 		}
-		if slices.Equal(first.live, b.live) || len(r.options.Command) > 0 {
+		isAlike := slices.Equal(first.live, b.live) && first.canAlternate() == b.canAlternate()
+		if isAlike || len(r.options.Command) > 0 {
 			open.benchmarks, r.batchOf[b] = append(open.benchmarks, b), open
 			return
 		}
 	}
-	r.batchOf[b] = &batch{[]*benchmark{b}}
+	r.batchOf[b] = &batch{benchmarks: []*benchmark{b}}
 	r.batches = append(r.batches, r.batchOf[b])
 }
 
@@ -85,6 +98,14 @@ func (r *rounds) fill(ctx context.Context, b *benchmark, s *Side) error {
 			return err
 		}
 	}
+	if batch := r.batchOf[b]; !batch.begun {
+		batch.begun = true
+		if batch.canAlternate() {
+			if err := r.alternate(ctx, s, batch.benchmarks); err != nil {
+				return err
+			}
+		}
+	}
 	if _, done := b.readings[s]; done {
 		return nil
 	}
@@ -99,11 +120,7 @@ func (r *rounds) fill(ctx context.Context, b *benchmark, s *Side) error {
 	return err
 }
 
-// runBatch runs benchmarks in one process. If that dies, those that it left get a process each, so that one's crash
-// does not fail the others.
-func (r *rounds) runBatch(
-	ctx context.Context, s *Side, benchmarks []*benchmark, how *Invocation, timeout time.Duration,
-) ([]reading, error) {
+func (r *rounds) newJob(s *Side, benchmarks []*benchmark, how *Invocation, timeout time.Duration) job {
 	first := benchmarks[0]
 	j := job{
 		program: s.program(first.program), command: slices.Concat(how.Command, how.Timed), pattern: r.harness.List.pattern(first.name),
@@ -115,15 +132,29 @@ func (r *rounds) runBatch(
 	for _, b := range benchmarks {
 		j.counts[b.name] = b.count
 	}
+	return j
+}
+
+// runBatch runs benchmarks in one process. If that dies, those that it left get a process each, so that one's crash
+// does not fail the others.
+func (r *rounds) runBatch(
+	ctx context.Context, s *Side, benchmarks []*benchmark, how *Invocation, timeout time.Duration,
+) ([]reading, error) {
+	j := r.newJob(s, benchmarks, how, timeout)
+	j.watched = true
+	start := time.Now()
 	res, err := s.run(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	byCase := res.byCase()
+	took, byCase, contained := time.Since(start), res.byCase(), selfContained(s.scratch("activity"))
 	canSplit := len(benchmarks) > 1 && len(r.options.Command) == 0
 	readings := make([]reading, len(benchmarks))
 	for i, b := range benchmarks {
-		readings[i] = res.reading(b, byCase)
+		readings[i], b.soloTime[s] = res.reading(b, byCase), 0
+		if contained[b.name] && readings[i].err == nil {
+			b.soloTime[s] = took
+		}
 		if canSplit && len(byCase[b.name]) == 0 {
 			alone, err := r.runBatch(ctx, s, []*benchmark{b}, how, timeout)
 			if err != nil {

@@ -83,3 +83,20 @@ func pinThread(id int, cpus []int) error {
 	}
 	return err
 }
+
+// LastCPU returns the CPU on which a thread last ran.
+func LastCPU(thread int) (cpu int, known bool) {
+	e, known := readEntry(thread)
+	return e.lastCPU, known
+}
+
+// Pin keeps one thread of a member on a CPU until release is called. Any other thread is left alone: a member in a
+// container knows its threads by other numbers.
+func (g *Group) Pin(thread, cpu int) (release func()) {
+	var own unix.CPUSet
+	if groupOf(thread) != g.guard.Process.Pid || unix.SchedGetaffinity(thread, &own) != nil || !own.IsSet(cpu) {
+		return func() {}
+	}
+	_ = pinThread(thread, []int{cpu})
+	return func() { _ = unix.SchedSetaffinity(thread, &own) }
+}

@@ -24,3 +24,9 @@ func startPinned(cmd *exec.Cmd, cpus []int) error {
 	}
 	return cmd.Start()
 }
+
+// LastCPU returns the CPU on which a thread last ran, which only Linux tells.
+func LastCPU(int) (cpu int, known bool) { return 0, false }
+
+// Pin does nothing where CPUs cannot be pinned.
+func (g *Group) Pin(int, int) (release func()) { return func() {} }

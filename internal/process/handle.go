@@ -18,6 +18,7 @@ type Handle struct {
 type entry struct {
 	Handle
 	parent, group int
+	lastCPU       int
 	exited        bool
 	cpu           time.Duration // with that of the children it has reaped, where the system tells
 }

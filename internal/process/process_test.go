@@ -180,8 +180,8 @@ func TestTreeUsage(t *testing.T) {
 func TestParseStat(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching(`[a-z() \nZ0-9]{0,15}`).Draw(t, "name")
-		got, ok := parseStat(9, []byte("9 ("+name+") S 4 5 6 0 -1 0 0 0 0 0 10 20 30 40 20 0 1 0 777 0 0\n"))
-		if want := (entry{Handle: Handle{9, 777}, parent: 4, group: 5, cpu: time.Second}); !ok || got != want {
+		got, ok := parseStat(9, []byte("9 ("+name+") S 4 5 6 0 -1 0 0 0 0 0 10 20 30 40 20 0 1 0 777"+strings.Repeat(" 0", 16)+" 3 0\n"))
+		if want := (entry{Handle: Handle{9, 777}, parent: 4, group: 5, lastCPU: 3, cpu: time.Second}); !ok || got != want {
 			t.Fatalf("got %+v", got)
 		}
 	})

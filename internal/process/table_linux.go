@@ -40,7 +40,7 @@ func readEntry(pid int) (entry, bool) {
 // parseStat reads /proc/PID/stat. The numbers are the field numbers of proc(5).
 func parseStat(pid int, stat []byte) (entry, bool) {
 	// Field 2 is the program's name in brackets, and may hold spaces and brackets itself.
-	const first, last = 3, 22
+	const first, last = 3, 39
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= last-first {
 		return entry{}, false
@@ -50,9 +50,10 @@ func parseStat(pid int, stat []byte) (entry, bool) {
 		return value
 	}
 	return entry{
-		Handle: Handle{PID: pid, Started: field(22)},
-		parent: int(field(4)),
-		group:  int(field(5)),
+		Handle:  Handle{PID: pid, Started: field(22)},
+		parent:  int(field(4)),
+		group:   int(field(5)),
+		lastCPU: int(field(39)),
 		// The main thread turns zombie while the others may still hold files and ports.
 		exited: (fields[0] == "Z" || fields[0] == "X") && field(20) <= 1,
 		cpu:    time.Duration(field(14)+field(15)+field(16)+field(17)) * tick,

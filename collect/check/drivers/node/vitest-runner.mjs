@@ -1,5 +1,6 @@
 // The runner for vitest 1 to 4, where a benchmark is a task of its own.
 import { profiled } from "./profile.mjs";
+import { pacerFor } from "./turns.mjs";
 import { limits, nameOf, report, reportLoaded, settings } from "./vitest-worker.mjs";
 
 const { NodeBenchmarkRunner } = await import(/* @vite-ignore */ settings.runners);
@@ -45,7 +46,10 @@ export default class extends NodeBenchmarkRunner {
         // Without its listeners vitest neither discards the samples nor ends the file at an error.
         addEventListener() {}
         async run() {
+          const { beforeEach, end } = pacerFor(settings, name, this.bench.iterations);
+          this.opts = { ...this.opts, beforeEach };
           await profiled(() => super.run());
+          end();
           report(task, name, this.result);
           return this;
         }

@@ -4,13 +4,14 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import Module, { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { wait } from "./turns.mjs";
 
 /** @typedef {{name: string, file: string, seconds?: number, error?: string}} Result */
 
 const [mode, request, out, ...rest] = process.argv.slice(2);
 const flags = rest.filter((word) => word.startsWith("-"));
 const sources = rest.filter((word) => !word.startsWith("-"));
-const { seconds, counts } = JSON.parse(readFileSync(request, "utf8"));
+const { seconds, counts, turns, activity } = JSON.parse(readFileSync(request, "utf8"));
 const manifest = createRequire(join(process.cwd(), "package.json")).resolve("vitest/package.json");
 const major = parseInt(JSON.parse(readFileSync(manifest, "utf8")).version);
 const results = out + ".results";
@@ -26,6 +27,8 @@ async function run() {
   const { enableCompileCache } = /** @type {any} */ (Module); // from Node 22
   enableCompileCache?.(join(dirname(out), "..", "compiled"));
   const { createVitest, parseCLI } = await import(vitestURL("node.js"));
+  // The sides load vitest at the same time, but never the project.
+  wait({ turns, activity });
   const given = flags.length > 0 ? parseCLI(["vitest", ...flags]).options : {};
   const options = { watch: false, run: true, fileParallelism: false, coverage: { enabled: false }, passWithNoTests: true };
   const quiet = major >= 5 ? { benchmarkOnly: true, reporters: [{}] } : { benchmark: { reporters: [{}] } };
@@ -86,6 +89,8 @@ process.env.BENCHPUB_VITEST = JSON.stringify({
   listing: mode === "list",
   seconds,
   counts,
+  turns,
+  activity,
   results,
   loaded: sibling("loaded.cjs"),
   runners: vitestURL("runners.js"),

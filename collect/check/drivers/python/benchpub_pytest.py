@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import pytest
+from benchpub_turns import pacer_for
 
 # A round's figure is the median of this many samples. They are short, so that most escape a neighbour's burst.
 SAMPLES = 200
@@ -24,6 +25,7 @@ class Driver:
         self.seconds: float = request["seconds"]
         self.counts: dict[str, int] = request["counts"]
         self.out = out
+        self.pacer = pacer_for(request)
         self.outcomes: dict[str, dict[str, Any]] = {}
 
     def write(self, line: str) -> None:
@@ -57,7 +59,10 @@ class Driver:
     def pytest_runtest_call(self, item: Any) -> Generator[None, None, None]:
         fixture = item.funcargs["benchmark"]
         self.limit(fixture, self.counts[item.nodeid])
+        self.pacer.attach(fixture)
+        self.pacer.begin(min(self.counts[item.nodeid], SAMPLES))
         yield
+        self.pacer.end(item.nodeid)
         if fixture.stats and fixture.stats.stats.data:
             self.outcomes[item.nodeid] = {"values": [fixture.stats.stats.median]}
         item.config._benchmarksession.benchmarks.clear()
@@ -107,6 +112,7 @@ def main() -> int:
     with open(request, encoding="utf-8") as file:
         driver = Driver(mode == "list", json.load(file), out)
     open(out, "w").close()
+    driver.pacer.wait()  # The sides load pytest at the same time, but never the project.
     code = pytest.main(options + arguments, plugins=[driver])
     return 0 if code == pytest.ExitCode.NO_TESTS_COLLECTED else int(code)
 

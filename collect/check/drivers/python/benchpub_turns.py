@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from io import FileIO
 from typing import Any
 
 # A benchmark's samples in one round are spread over about this many turns.
@@ -49,8 +50,8 @@ class Pacer:
 
 class Turns(Pacer):
     def __init__(self, folder: str) -> None:
-        self.ask = open(os.path.join(folder, "ask"), "wb", buffering=0)
-        self.grant = open(os.path.join(folder, "grant"), "rb", buffering=0)
+        self.ask = FileIO(os.path.join(folder, "ask"), "w")
+        self.grant = FileIO(os.path.join(folder, "grant"), "r")
 
     def wait(self, thread: int = 0) -> None:
         self.ask.write(b"%d\n" % thread)
@@ -71,8 +72,8 @@ class Turns(Pacer):
 
 class Activity(Pacer):
     def __init__(self, file: str) -> None:
-        self.sources = [open(f"/proc/thread-self/{name}", "rb", buffering=0) for name in ("io", "status")]
-        self.out = open(file, "wb", buffering=0)
+        self.sources = [FileIO(f"/proc/thread-self/{name}", "r") for name in ("io", "status")]
+        self.out = FileIO(file, "w")
 
     def snapshot(self) -> dict[str, Any]:
         text = b""

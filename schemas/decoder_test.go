@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func TestARecordDecoderAgreesWithDecodeRecord(t *testing.T) {
@@ -14,7 +16,7 @@ func TestARecordDecoderAgreesWithDecodeRecord(t *testing.T) {
 	head := rapid.SampledFrom([]string{`"case":"a"`, `"case":"b","params":{"n":8}`, `"case":"x,\"values\":[1]"`, `"case":"a","status":"failed"`, `"case":""`})
 	tail := rapid.SampledFrom([]string{`}`, `,"exact":true}`, `,"samples":[1]}`, `,"values":[2]}`, `,"run":"q"}`, ``})
 	var decoder RecordDecoder
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		for range 30 {
 			run := rapid.SampledFrom([]string{"r1", "r2"}).Draw(t, "run")
 			line := fmt.Appendf(nil, `{"run":"%s",%s,"metric":"time","unit":"s","better":"lower","values":[%s]%s`,

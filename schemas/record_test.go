@@ -10,6 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func schemaFields() []string { return slices.Sorted(maps.Keys(RecordSchema().Properties)) }
@@ -56,7 +58,7 @@ func TestFastPathAgreesWithSchema(t *testing.T) {
 }
 
 func TestRecordsSurviveJSON(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.StringN(1, 20, -1)
 		want := Record{Case: name.Draw(t, "case"), Metric: "m", Unit: "s", Better: Higher, Status: StatusFailed}
 		for key, value := range rapid.MapOf(name, rapid.OneOf(rapid.String().AsAny(), rapid.Float64().AsAny(), rapid.Bool().AsAny())).Draw(t, "params") {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func mustLoad(t testing.TB, name string) *Harness {
@@ -134,7 +136,7 @@ func TestOnlyABenchmarksOwnCodeCountsAsItsSource(t *testing.T) {
 func TestAnyShuffleOfLinesIsRead(t *testing.T) {
 	for _, file := range sourceFiles {
 		definition := mustLoad(t, file.harness).Source.Definition
-		rapid.Check(t, func(t *rapid.T) {
+		property.Check(t, func(t *rapid.T) {
 			lines := rapid.SliceOf(rapid.SampledFrom(strings.Split(file.text, "\n"))).Draw(t, "lines")
 			text := strings.Join(lines, rapid.SampledFrom([]string{"\n", "\r\n", ""}).Draw(t, "end"))
 			if code, _ := withoutOthers(text, definition, file.name); len(code) > len(text) {

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 // shellWords asks the real shell how it splits a line.
@@ -24,7 +26,7 @@ func shellWords(t *rapid.T, line string) []string {
 }
 
 func TestPlainLinesSplitAsInTheShell(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		line := "w " + rapid.StringMatching(`([a-cé=,%]|[ \t]|'[a $"\\*;]{0,3}'|"[a '*;$]{0,3}"|[*~#$'"]){0,6}`).Draw(t, "line")
 		if words, plain := splitWords(line); plain && !slices.Equal(words, shellWords(t, line)) {
 			t.Fatalf("got %q, the shell %q", words, shellWords(t, line))
@@ -38,7 +40,7 @@ func TestPlainLinesSplitAsInTheShell(t *testing.T) {
 }
 
 func TestValuesStayText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching("([a '\"$`\\\\*;\n]|\\{v\\}){0,6}").Draw(t, "value")
 		line := substitute(`x{v} '<{v}>' "<{v}>" \'{v} "${v}"`, point{{"v", value}})
 		want := []string{"x" + value, "<" + value + ">", "<" + value + ">", "'" + value, ""}

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 // TestBuiltInRecipes finds what would otherwise show only when an engine is started.
@@ -71,7 +73,10 @@ func TestSpecs(t *testing.T) {
 	if err != nil || spec.URL().User.String() != "me:p%2Fw" || spec.String() != "postgres://db.example:5" {
 		t.Errorf("got %v, %v", spec, err)
 	}
-	for _, bad := range []string{"", "neo4j@", "neo4j@-x", "neo4j@1 2", "localhost:6379", "falkor://"} {
+	for _, bad := range []string{
+		"", "neo4j@", "neo4j@-x", "neo4j@1 2", "localhost:6379", "falkor://",
+		"bolt://me:4711?=x@db.example", "bolt://me:4711/?a=b@db.example", "bolt://me:a@b?c=d@db.example",
+	} {
 		if _, err := ParseSpec(bad); err == nil {
 			t.Errorf("%q was accepted", bad)
 		}
@@ -79,7 +84,7 @@ func TestSpecs(t *testing.T) {
 }
 
 func TestSpecsNeverPrintPasswords(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		password := rapid.StringMatching(`(4711|hunter)[/?#%@:= a]{0,3}(4711|hunter)`).Draw(t, "password")
 		text := rapid.SampledFrom([]string{"bolt://", "bolt:/", ""}).Draw(t, "scheme") + "me:" + password + "@db.example:7687"
 		spec, err := ParseSpec(text)

@@ -28,15 +28,21 @@ func ParseSpec(text string) (Spec, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || passwordEndsHost(u) {
 		return Spec{}, errors.New("a target's URL is not valid; write it as scheme://host:port/path, with user and password " +
-			"before the host if needed, and any of / ? # % @ in the password percent-encoded")
+			"before the host if needed; percent-encode any / ? # % @ in the password, and any @ after the host (%40)")
 	}
 	return Spec{url: u}, nil
 }
 
 // passwordEndsHost spots an unescaped / ? or # in a password, which would leave its first part where hosts get printed.
+// Such a URL has its @ after the host, where only the parameters user and password have a use for one.
 func passwordEndsHost(u *url.URL) bool {
-	firstKey, _, _ := strings.Cut(u.RawQuery, "=")
-	return strings.Contains(u.Path+firstKey+u.Fragment, "@")
+	for parameter := range strings.SplitSeq(u.RawQuery, "&") {
+		key, _, _ := strings.Cut(parameter, "=")
+		if key != "user" && key != "password" && strings.Contains(parameter, "@") {
+			return true
+		}
+	}
+	return strings.Contains(u.Path+u.Fragment, "@")
 }
 
 // URL returns a copy of an attached engine's URL, credentials included, or nil for a managed engine.

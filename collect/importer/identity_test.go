@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -35,7 +36,7 @@ func requireAlike(t rapid.TB, texts ...string) {
 
 func TestGoogleBenchmarkGivesTheSameRoundsInEachFormat(t *testing.T) {
 	names := rapid.SampledFrom([]string{"BM_a", "BM_a_mean", "BM_a_median", "BM_a_stddev", "BM_a_cv", "BM_b<int, 2>/8", "BM_mean"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var rows []string
 		csv, console := "name,iterations,real_time,cpu_time,time_unit\n", "Benchmark   Time   CPU   Iterations\n"
 		write := func(name string, iterations, time int, members string) {
@@ -60,7 +61,7 @@ func TestGoogleBenchmarkGivesTheSameRoundsInEachFormat(t *testing.T) {
 }
 
 func TestJMHGivesTheSameScoresInEachFormat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var rows []string
 		csv := "Benchmark,Mode,Threads,Samples,Score,Score Error (99.9%),Unit,Param: kind\n"
 		console := fmt.Sprintf("%-12s%12s%8s  Cnt  Score  Error  Units\n", "Benchmark", "(kind)", "Mode")
@@ -79,7 +80,7 @@ func TestJMHGivesTheSameScoresInEachFormat(t *testing.T) {
 }
 
 func TestBenchmarkDotNetGivesTheSameCellsInEachFormat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var rows []string
 		csv, markdown := "Method,Job,Runtime,Size,Mean,Allocated\n", "| Method | Job | Runtime | Size | Mean | Allocated |\n|--|--|--|--|--|--|\n"
 		id := rapid.StringMatching(`Job-[A-Z]{6}`)
@@ -124,7 +125,7 @@ func TestAPrefixOnEveryLineChangesNothing(t *testing.T) {
 func TestNumbersNeverChangeWhatAColumnIs(t *testing.T) {
 	headings := rapid.SampledFrom([]string{"entropy", "threads", "param:keys", "metric:loss", "ignore:pid", "run", "score", "rss_mb", "error"})
 	number := rapid.SampledFrom([]string{"1", "120", "120.5", "0.25", "1000.0", "3e6"})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		header := rapid.SliceOfNDistinct(headings, 1, 4, rapid.ID).Draw(t, "header")
 		shape := func() string {
 			row := rapid.SliceOfN(number, len(header), len(header)).Draw(t, "row")

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/sheet"
+	"benchpub/internal/testkit/property"
 	"benchpub/internal/textfile"
 	"benchpub/schemas"
 )
@@ -59,7 +60,7 @@ func TestExportedCSVImportsToTheSameRecords(t *testing.T) {
 		slices.Sort(lines)
 		return lines
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		records := rapid.SliceOfNDistinct(rapid.Custom(drawRecord), 1, 6, func(r schemas.Record) string { return r.Target + "\x00" + r.CellKey() }).Draw(t, "records")
 		var table bytes.Buffer
 		if err := sheet.Write(&table, records); err != nil {
@@ -73,7 +74,7 @@ func TestExportedCSVImportsToTheSameRecords(t *testing.T) {
 }
 
 func TestGoCasesAndMachineDoNotDependOnTheCoreCount(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		names := append(rapid.SliceOfDistinct(rapid.StringMatching(`Benchmark[A-C](/(size|n=1)(-[1-9][0-9]?)?)?`), rapid.ID).Draw(t, "names"), "BenchmarkZ")
 		var machines []string
 		for _, suffix := range []string{"", "-2", "-8", "-64"} {

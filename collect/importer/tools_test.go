@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/stats"
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -77,7 +78,7 @@ func TestEachBenchmarkKeepsItsTimeAndIdentityInEveryFormatOfItsTool(t *testing.T
 		name := rapid.SampledFrom([]string{"a", "a #2", "b x 2", "sort 10 20", "5 ns", "é (x)", "a::b", "1,5"}).Draw(t, "name")
 		return timing{name, float64(rapid.IntRange(1, 999999).Draw(t, "nanos"))}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		timings := rapid.SliceOfN(draw, 1, 5).Draw(t, "timings")
 		for _, layouts := range toolLayouts() {
 			var first []string
@@ -134,7 +135,7 @@ func loadTests(good, bad []float64) map[string]string {
 }
 
 func TestFailedRequestsNeverMakeALoadTestFaster(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		// Evenly spread times, between whose percentiles a straight line is right to within a step or two.
 		good := make([]float64, rapid.IntRange(50, 100).Draw(t, "good"))
 		for i := range good {
@@ -159,7 +160,7 @@ func TestFailedRequestsNeverMakeALoadTestFaster(t *testing.T) {
 }
 
 func TestDivanTreeIsReadWithoutItsIndentation(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		log := "root  fastest │ slowest │ median │ mean │ samples │ iters\n"
 		var want []string
 		var grow func(path, indent string)

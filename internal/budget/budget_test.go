@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -131,7 +132,7 @@ func TestFaultsAreRefusedWithTheirCause(t *testing.T) {
 }
 
 func TestPatternsAgreeWithRegularExpressions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		p, name := rapid.StringMatching(`[ab*/\[]{1,6}`).Draw(t, "pattern"), rapid.StringMatching(`[ab/\[]{0,6}`).Draw(t, "name")
 		want := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(p), `\*`, ".*") + "$").MatchString(name)
 		if pattern(p).matches(name) != want {

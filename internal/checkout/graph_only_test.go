@@ -6,10 +6,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func TestOnlyKeepsAncestryAndItsOrder(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		graph := Graph{Commits: map[string]Commit{"0": {}}}
 		var kept []string
 		for i := 1; i < 25; i++ {

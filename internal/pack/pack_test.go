@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -44,7 +45,7 @@ func TestAnyFloatsComeBackBitForBit(t *testing.T) {
 		rapid.Map(rapid.IntRange(-99999, 99999), func(n int) float64 { return float64(n) * 1e-9 }),
 		rapid.SampledFrom([]float64{0, math.Copysign(0, -1), math.NaN(), math.Inf(1), math.MaxFloat64, math.SmallestNonzeroFloat64}),
 	)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		lists := rapid.SliceOf(rapid.SliceOf(value)).Draw(t, "lists")
 		var n numbers
 		for _, list := range lists {
@@ -123,7 +124,7 @@ func TestDamageIsNamed(t *testing.T) {
 		}
 		whole[path] = data
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		part := func() []byte { return rapid.SliceOf(rapid.Byte()).Draw(t, "part") }
 		whole["r/"+RoundsFile] = encodeFile([]byte("[]"), part(), part(), part())
 		if records, err := whole.folder().Records("r"); err == nil && len(records) != len(sample()) {

@@ -19,6 +19,8 @@ import (
 
 	"golang.org/x/sys/unix"
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 // stubbornFamily prints the ids of a child in the group, a child in a session of its own, and itself. All ignore TERM.
@@ -178,7 +180,7 @@ func TestTreeUsage(t *testing.T) {
 }
 
 func TestParseStat(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		name := rapid.StringMatching(`[a-z() \nZ0-9]{0,15}`).Draw(t, "name")
 		got, ok := parseStat(9, []byte("9 ("+name+") S 4 5 6 0 -1 0 0 0 0 0 10 20 30 40 20 0 1 0 777"+strings.Repeat(" 0", 16)+" 3 0\n"))
 		if want := (entry{Handle: Handle{9, 777}, parent: 4, group: 5, lastCPU: 3, cpu: time.Second}); !ok || got != want {
@@ -200,7 +202,7 @@ func TestCgroupUsage(t *testing.T) {
 }
 
 func TestCPULists(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cpus := rapid.SliceOfDistinct(rapid.IntRange(0, 20), rapid.ID).Draw(t, "cpus")
 		slices.Sort(cpus)
 		if got, err := ParseCPUs(FormatCPUs(cpus)); err != nil || !slices.Equal(got, cpus) {

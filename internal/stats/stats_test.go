@@ -8,6 +8,8 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func near(a, b, share float64) bool { return math.Abs(a-b) <= share*math.Abs(b) }
@@ -49,7 +51,7 @@ func TestTrimmedMeanByHand(t *testing.T) {
 }
 
 func TestEstimatesIgnoreOrderAndOneOutlier(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float64Range(-100, 100), 5, 90).Draw(t, "values")
 		given, sorted := slices.Clone(values), slices.Sorted(slices.Values(values))
 		if Median(values) != Quantile(sorted, 0.5) || !slices.Equal(values, given) {

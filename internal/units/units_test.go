@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func TestNormalize(t *testing.T) {
@@ -41,7 +43,7 @@ func TestFormat(t *testing.T) {
 }
 
 func TestFormattedValuesReadBack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		value := math.Pow(10, rapid.Float64Range(-14, 18).Draw(t, "exponent"))
 		text := Format(value, rapid.SampledFrom([]string{Seconds, Bytes}).Draw(t, "unit"))
 		number, unit, _ := strings.Cut(text, " ")

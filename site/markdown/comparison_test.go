@@ -12,6 +12,7 @@ import (
 	goldhtml "github.com/yuin/goldmark/renderer/html"
 	"pgregory.net/rapid"
 
+	"benchpub/internal/testkit/property"
 	"benchpub/internal/testkit/simulate"
 	"benchpub/schemas"
 	"benchpub/transform/compare"
@@ -28,7 +29,7 @@ func TestEscapedTextShowsAsItself(t *testing.T) {
 	pieces := []string{"a", "1", " ", "\n", "|", "<b>", "`", "@octocat", "#12", "*", "_", "[x](y)", "!", "\\", "&amp;", "~~", "-", "+", ".", ")", "=", ">", "https://example.com", "www.example.com", ":fire:", "$", "é"}
 	code, tags := regexp.MustCompile(`<code>[^<]*</code>`), regexp.MustCompile(`</?code>`)
 	reference := regexp.MustCompile(`[@#]\w`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "pieces"), "")
 		want := strings.Join(strings.Fields(text), " ")
 		if want == "" {

@@ -11,6 +11,7 @@ import (
 
 	"benchpub/internal/checkout"
 	"benchpub/internal/store"
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -199,7 +200,7 @@ func TestRenames(t *testing.T) {
 
 func TestRenamesNeverMakeTwoRecordsOne(t *testing.T) {
 	name := rapid.StringMatching(`[ab](/[ab]){0,2}`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		renames := Renames(rapid.MapOf(name, name).Draw(t, "renames"))
 		run := runOn(1, rapid.SliceOfDistinct(name, rapid.ID).Draw(t, "cases")...)
 		names := map[string]bool{}

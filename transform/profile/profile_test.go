@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/stacks"
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 )
 
@@ -148,7 +149,7 @@ func TestARateBecomesATime(t *testing.T) {
 }
 
 func TestAStoredProfileKeepsItsTotalsAndIsSmall(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		count, depth := rapid.IntRange(1, 60).Draw(t, "stacks"), rapid.IntRange(1, 150).Draw(t, "depth")
 		var round stacks.Round

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/store"
+	"benchpub/internal/testkit/property"
 	"benchpub/schemas"
 	"benchpub/transform/history"
 )
@@ -223,7 +224,7 @@ func TestNoiseAloneRarelyHasSteps(t *testing.T) {
 }
 
 func TestStepsAreOrderedAndWithinAnySeries(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float64(), 1, 80).Draw(t, "values")
 		edges := bounds(findSteps(workingScale(values), len(values)), len(values))
 		if !slices.IsSorted(edges) || len(slices.Compact(slices.Clone(edges))) != len(edges) {

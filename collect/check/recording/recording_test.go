@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 const perfText = ` 100.000000: 
@@ -88,7 +90,7 @@ func TestNames(t *testing.T) {
 
 func TestDamagedTextGivesOnlyWholeStacks(t *testing.T) {
 	source := Source{Hertz: 1, Home: "/my project", Run: func(...string) (string, error) { return "", errors.New("not installed") }}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		format := rapid.SampledFrom([]string{"perf", "jfr", "stacks", "pprof"}).Draw(t, "format")
 		text := perfText + jfrText
 		from := rapid.IntRange(0, len(text)).Draw(t, "from")

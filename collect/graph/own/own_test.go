@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/testkit"
+	"benchpub/internal/testkit/property"
 )
 
 // open saves each text as a file: 1.csv, 2.csv and so on. A text may begin with NAME=.
@@ -139,7 +140,7 @@ func TestAFileThatChangesDuringTheRunIsNoticed(t *testing.T) {
 }
 
 func TestWhatIsWrittenAsCSVIsLoadedAsItWas(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		var file bytes.Buffer
 		writer := csv.NewWriter(&file)
 		writer.Comma, writer.UseCRLF = rapid.SampledFrom([]rune(",;\t|")).Draw(r, "separator"), rapid.Bool().Draw(r, "CRLF")

@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func readText(t *testing.T, text string) (*Corpus, []Question, error) {
@@ -61,7 +63,7 @@ func TestABadLineIsNamedWithItsCause(t *testing.T) {
 }
 
 func TestADamagedCorpusIsRefusedOrConsistent(t *testing.T) {
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		text := []byte(ownCorpus)
 		text[rapid.IntRange(0, len(text)-1).Draw(r, "at")] = rapid.Byte().Draw(r, "byte")
 		c, questions, err := readText(t, string(text))

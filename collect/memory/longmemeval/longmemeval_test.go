@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 const sample = `{"question_id":"q1","question_type":"multi-session","question":"How many?","answer":3,
@@ -48,7 +50,7 @@ func TestAFileCutAnywhereIsRefused(t *testing.T) {
 }
 
 func TestDamageNeverGivesEvidenceOutsideTheHaystack(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		from := rapid.IntRange(0, len(sample)).Draw(t, "from")
 		to := rapid.IntRange(from, len(sample)).Draw(t, "to")
 		questions, _ := readAll(strings.NewReader(sample[:from] + sample[to:]))

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/collect/rdf/turtle"
+	"benchpub/internal/testkit/property"
 )
 
 func TestValuesCompareByMeaning(t *testing.T) {
@@ -87,7 +88,7 @@ func TestOrderMattersExceptAmongTies(t *testing.T) {
 }
 
 func TestShuffledNoisyRowsAgreeAndAChangedOneDoesNot(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		want, got := Reference{Answer: Answer{Columns: []string{"name", "sum"}}}, Reference{Answer: Answer{Columns: []string{"sum", "name"}}}
 		for _, cents := range rapid.SliceOfN(rapid.IntRange(1, 5e9), 1, 20).Draw(t, "cents") {
 			name, sum := String(rapid.StringMatching("[ab]").Draw(t, "name")), float64(cents)/100

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/collect/rdf/answer"
+	"benchpub/internal/testkit/property"
 )
 
 func TestParseReadsOnlyTheOutermostQuery(t *testing.T) {
@@ -34,7 +35,7 @@ func TestParseReadsOnlyTheOutermostQuery(t *testing.T) {
 }
 
 func TestNothingInAStringChangesTheReading(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		inside := rapid.StringMatching(`( LIMIT 9| ORDER BY \?z|[{}#<>']|\\")*`).Draw(t, "inside")
 		_, order, err := Parse(`SELECT * { ?s ?p "` + inside + `" } ORDER BY ?s LIMIT 2`)
 		if err != nil || !reflect.DeepEqual(order, answer.Order{By: []string{"s"}, Limit: 2}) {

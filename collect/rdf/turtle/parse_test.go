@@ -8,6 +8,8 @@ import (
 	"testing/iotest"
 
 	"pgregory.net/rapid"
+
+	"benchpub/internal/testkit/property"
 )
 
 func parseAll(document string) ([]Triple, error) {
@@ -63,7 +65,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 
 func TestAnyStringSurvivesEscaping(t *testing.T) {
 	var terms TermReader
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.String().Draw(t, "text")
 		var spelled strings.Builder
 		for _, r := range text {
@@ -81,7 +83,7 @@ func TestAnyStringSurvivesEscaping(t *testing.T) {
 
 func TestAnyInputEnds(t *testing.T) {
 	pieces := strings.Fields(`<x:a> _:b :c a . ; , [ ] ( ) " ' """ \ \u00 ^^ @ @prefix 1 e - # < >`)
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		document := strings.Join(rapid.SliceOf(rapid.SampledFrom(append(pieces, " ", "\n"))).Draw(t, "pieces"), "")
 		triples, _ := parseAll(document)
 		for _, triple := range triples {

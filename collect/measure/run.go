@@ -181,7 +181,7 @@ func (r *runner) finish(ctx context.Context, err error) error {
 		status = schemas.RunFailed
 	}
 	if err = errors.Join(append(r.faults, err, r.journal.Close(status))...); err != nil {
-		return fmt.Errorf("%w\nthe finished cells are kept: run the same command with --resume to go on from them", err)
+		return fmt.Errorf("%w\nfinished results are kept: the same command with --resume measures the rest", err)
 	}
 	return nil
 }

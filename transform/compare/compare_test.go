@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"benchpub/internal/store"
+	"benchpub/internal/testkit/property"
 	"benchpub/internal/testkit/simulate"
 	"benchpub/schemas"
 )
@@ -125,6 +126,9 @@ func TestCellVerdicts(t *testing.T) {
 		{"still failing", `"status":"failed"`, `"status":"failed"`, "", "failed", advisory},
 		{"fixed", `"status":"failed"`, steady, "", "not_applicable", advisory},
 		{"invalid", steady, `"status":"invalid"`, "", "not_applicable", advisory},
+		{"newly skipped", steady, `"metric":"any","status":"skipped"`, "", "skipped", advisory},
+		{"still skipped", `"status":"skipped"`, `"status":"skipped"`, "", "skipped", pass},
+		{"no longer skipped", `"status":"skipped"`, steady, "", "skipped", pass},
 		{"unsupported", steady, `"metric":"any","status":"unsupported"`, "", "skipped", pass},
 		{"wrong answer", steady, `"status":"invalid","cause":"wrong_answer"`, "", "diverged", regressed},
 		{"wrong answer in context", `"context":true,` + steady, `"context":true,"status":"invalid","cause":"wrong_answer"`, "", "diverged", regressed},
@@ -244,7 +248,7 @@ func TestARunIsJudgedUnderItsOwnBudgetUnlessTold(t *testing.T) {
 // Whatever the values, the analysis can be written, fits its schema, reads back with encoding/json, and is consistent.
 func TestAnyValuesGiveASoundAnalysis(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64Range(0.5, 3), rapid.SampledFrom([]float64{0, 1, 1, 2, -1, 1e-300, 1e300, math.NaN()}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		run := simulate.NewRun("r", "a", "b")
 		paired, adaptive, exact := rapid.Bool().Draw(t, "paired"), rapid.Bool().Draw(t, "adaptive"), rapid.Bool().Draw(t, "exact")
 		unit := rapid.SampledFrom([]string{"s", "ratio", "bytes"}).Draw(t, "unit")

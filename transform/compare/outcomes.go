@@ -20,6 +20,9 @@ func judgeOutcome(cell *schemas.Cell, p pair) {
 		settle(cell, schemas.CellFailed, advisory, explain("still failing", p.candidate))
 	case is == failed:
 		settle(cell, schemas.CellFailed, regressed, explain("the candidate "+failure(p.candidate), p.candidate))
+	case is == skipped && was == measured && p.candidate.Status != schemas.StatusUnsupported:
+		// Skipping takes a benchmark out of the gate, as removing it does.
+		settle(cell, schemas.CellSkipped, advisory, explain("the candidate skipped it", p.candidate))
 	case is == skipped:
 		settle(cell, schemas.CellSkipped, "", explain("the candidate skipped it", p.candidate))
 	case is == unread:

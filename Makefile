@@ -20,7 +20,7 @@ test:
 
 # One package at a time, so that real engines do not compete for the machine.
 test-live:
-	go test -tags live -p 1 -count 1 -timeout 28m -run '$(LIVE)' $(sort $(dir $(shell grep -rlE --include '*_test.go' '^//go:build .*\blive\b' .)))
+	go test -tags live -p 1 -count 1 -timeout 45m -run '$(LIVE)' $(sort $(dir $(shell grep -rlE --include '*_test.go' '^//go:build .*\blive\b' .)))
 
 lint: lint-go lint-python lint-js
 

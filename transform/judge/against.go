@@ -99,13 +99,18 @@ func explainAbsence(h *history.History, base Base, candidate *store.Run) error {
 		return NoBaseline(problem + ": one was left out because " + reason)
 	}
 	line := h.Ancestors(base.Commit)
+	isItself := func(run *store.Run) bool { return history.SameRun(run, candidate) }
+	isEarlier := func(run *store.Run) bool { return sameJob(h, &run.Manifest, want) && !isItself(run) }
+	hasEarlier := slices.ContainsFunc(line.Runs, isEarlier)
+	if !hasEarlier && slices.ContainsFunc(line.Runs, isItself) {
+		return NoBaseline(problem + ", but for this run itself: compare a later run with it, or store an earlier one from that branch")
+	}
 	keys := otherKeys(line, candidate)
 	if len(keys) > 0 {
 		return NoBaseline(fmt.Sprintf("%s: its key is %q, and theirs are %q; give --key, or store a run with this one first",
 			problem, cmp.Or(want.Key, "default"), keys))
 	}
-	isEarlier := func(run *store.Run) bool { return sameJob(h, &run.Manifest, want) && !history.SameRun(run, candidate) }
-	if slices.ContainsFunc(line.Runs, isEarlier) {
+	if hasEarlier {
 		return NoBaseline(problem + ": the runs there have other benchmarks. If these were renamed, or their package was, " +
 			"add that to [renames] in benchpub.toml; otherwise store one from that branch first")
 	}

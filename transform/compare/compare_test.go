@@ -127,6 +127,7 @@ func TestCellVerdicts(t *testing.T) {
 		{"fixed", `"status":"failed"`, steady, "", "not_applicable", advisory},
 		{"invalid", steady, `"status":"invalid"`, "", "not_applicable", advisory},
 		{"newly skipped", steady, `"metric":"any","status":"skipped"`, "", "skipped", advisory},
+		{"not measured as the same code", steady, `"status":"skipped","cause":"identical"`, "", "skipped", pass},
 		{"still skipped", `"status":"skipped"`, `"status":"skipped"`, "", "skipped", pass},
 		{"no longer skipped", `"status":"skipped"`, steady, "", "skipped", pass},
 		{"unsupported", steady, `"metric":"any","status":"unsupported"`, "", "skipped", pass},

@@ -20,7 +20,7 @@ func judgeOutcome(cell *schemas.Cell, p pair) {
 		settle(cell, schemas.CellFailed, advisory, explain("still failing", p.candidate))
 	case is == failed:
 		settle(cell, schemas.CellFailed, regressed, explain("the candidate "+failure(p.candidate), p.candidate))
-	case is == skipped && was == measured && p.candidate.Status != schemas.StatusUnsupported:
+	case is == skipped && was == measured && optedOut(p.candidate):
 		// Skipping takes a benchmark out of the gate, as removing it does.
 		settle(cell, schemas.CellSkipped, advisory, explain("the candidate skipped it", p.candidate))
 	case is == skipped:
@@ -52,6 +52,11 @@ func (p pair) identical() bool {
 		return r != nil && r.Extra != nil && r.Extra.Cause == schemas.CauseIdentical
 	}
 	return same(p.baseline) && same(p.candidate)
+}
+
+// optedOut tells a benchmark that was skipped from one that cannot run, or whose code is the same as before.
+func optedOut(r *schemas.Record) bool {
+	return r.Status == schemas.StatusSkipped && r.Detail().Cause != schemas.CauseIdentical
 }
 
 type outcome int

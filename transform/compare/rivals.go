@@ -76,6 +76,8 @@ func (c *comparison) judgeRivals() {
 
 func restate(cell *schemas.Cell, p pair) {
 	doubtful := cell.Effect != "" && (!cell.Measured() || cell.Verdict == schemas.CellFailed || cell.ReasonCode == schemas.ReasonFailedCalls)
+	// A rival skips what it lacks, and had nothing to drop.
+	doubtful = doubtful && cell.Verdict != schemas.CellSkipped
 	cell.Effect = ""
 	if doubtful {
 		settle(cell, cell.Verdict, schemas.VerdictAdvisory, cell.Reason)

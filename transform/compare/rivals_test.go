@@ -51,6 +51,8 @@ func TestOnlyAnAnswerFailsRivals(t *testing.T) {
 		want schemas.Verdict
 	}{
 		"a timeout":           {func(_, r *schemas.Record) { r.Status = schemas.StatusTimeout }, advisory},
+		"the second skips":    {func(_, r *schemas.Record) { r.Status = schemas.StatusSkipped }, pass},
+		"the first skips":     {func(r, _ *schemas.Record) { r.Status = schemas.StatusSkipped }, pass},
 		"the second is wrong": {func(_, r *schemas.Record) { wrongAnswer(r) }, regressed},
 		"the first is wrong":  {func(r, _ *schemas.Record) { wrongAnswer(r) }, regressed},
 		"they differ":         {func(a, b *schemas.Record) { a.Digest, b.Digest = "x", "y" }, regressed},

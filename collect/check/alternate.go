@@ -30,10 +30,13 @@ func (r *rounds) alternate(ctx context.Context, first *Side, benchmarks []*bench
 	}
 	failed := false
 	for i, res := range results {
-		byCase := res.byCase()
-		for _, b := range benchmarks {
-			b.readings[sides[i]] = res.reading(b, byCase)
-			failed = failed || b.readings[sides[i]].err != nil
+		for _, round := range res.split(r.ahead) {
+			byCase := round.byCase()
+			for _, b := range benchmarks {
+				read := round.reading(b, byCase)
+				b.readings[sides[i]] = append(b.readings[sides[i]], read)
+				failed = failed || read.err != nil
+			}
 		}
 	}
 	if failed {
@@ -65,6 +68,7 @@ func (r *rounds) runInTurns(ctx context.Context, sides []*Side, benchmarks []*be
 	for i, s := range sides {
 		j := r.newJob(s, benchmarks, benchmarks[0].how, r.turnsTimeout(benchmarks))
 		j.group, j.turns = groups[i], takers[i].dir
+		j.rounds, j.leads = r.ahead, i == 0
 		running.Go(func() {
 			defer takers[i].leave()
 			results[i], errs[i] = s.run(ctx, j)
@@ -82,5 +86,5 @@ func (r *rounds) turnsTimeout(benchmarks []*benchmark) time.Duration {
 	for _, b := range benchmarks {
 		longest = max(longest, b.soloTime[b.live[0]]+b.soloTime[b.live[1]])
 	}
-	return factor*longest + margin
+	return factor*longest*time.Duration(r.ahead) + margin
 }

@@ -47,7 +47,7 @@ func (r *rounds) calibrate(ctx context.Context, benchmarks []*benchmark) error {
 		for s, readings := range best {
 			slowest = max(slowest, secondsEach(readings[i].outcome))
 			if readings[i].err != nil {
-				b.readings[s] = readings[i]
+				b.readings[s] = []reading{readings[i]}
 			}
 		}
 		b.count = r.countFor(slowest)

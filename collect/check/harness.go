@@ -25,7 +25,8 @@ func drivers() fs.FS {
 //	{program}, {sources}   what the build tool made, and the files that define its benchmarks
 //	{pattern}              a regular expression for the one benchmark to run
 //	{request}              a JSON file of seconds, and counts by name, for a script in {drivers} that runs several.
-//	                       If the script can alternate with the other side's, it also heeds activity and turns
+//	                       If the script can alternate with the other side's, it also heeds activity and turns,
+//	                       and with RoundsAtOnce rounds and leads
 //	{seconds}, {count}     the round's time, or its iterations; also as {seconds/4} or {milliseconds/5}
 //	{out}                  where the results go, if they are not printed
 //	{flags}, {cpu}         --build-flag and --cpu
@@ -57,6 +58,9 @@ type Harness struct {
 	Metrics []string `toml:"metrics"`
 	// Batch is the number of benchmarks that share a process, for a harness that starts slowly.
 	Batch int `toml:"batch"`
+	// RoundsAtOnce is the most rounds that one start of a driver measures while the sides alternate. The driver gives
+	// each round a new process, and each record a value a round.
+	RoundsAtOnce int `toml:"rounds_at_once"`
 	// BenchTime is the default of --benchtime, and SecondsEach each benchmark's share of the default --max-time.
 	BenchTime   string `toml:"benchtime"`
 	SecondsEach int    `toml:"seconds_each"`

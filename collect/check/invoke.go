@@ -39,6 +39,9 @@ type job struct {
 	watched bool
 	// turns, if set, is the folder of the pipes through which a driver alternates with the other side's.
 	turns string
+	// rounds, if set, is the number that the driver measures. The sides go first by turns, beginning with the one that leads.
+	rounds int
+	leads  bool
 	// group, if set, replaces the workspace's.
 	group *process.Group
 }
@@ -124,7 +127,10 @@ func (s *Side) commandLine(vars variables, command []string) []string {
 // prepare clears away the last job's files, and returns the variables of this one's command.
 func (s *Side) prepare(j job) (variables, error) {
 	w := s.workspace
-	fields := map[string]any{"seconds": w.roundTime.Seconds(), "counts": j.counts, "turns": j.turns, "activity": ""}
+	fields := map[string]any{
+		"seconds": w.roundTime.Seconds(), "counts": j.counts, "activity": "",
+		"turns": j.turns, "rounds": max(j.rounds, 1), "leads": j.leads,
+	}
 	if j.watched {
 		fields["activity"] = s.scratch("activity")
 	}

@@ -129,7 +129,7 @@ func (c *comparison) add(ctx context.Context, s *Side, p *program, found map[[2]
 		b := found[[2]string{p.name, name}]
 		if b == nil {
 			b = &benchmark{program: p.name, name: name, identical: identical}
-			b.readings, b.soloTime = map[*Side]reading{}, map[*Side]time.Duration{}
+			b.readings, b.soloTime = map[*Side][]reading{}, map[*Side]time.Duration{}
 			b.metrics = c.metrics(samples[name])
 			found[[2]string{p.name, name}], c.benchmarks = b, append(c.benchmarks, b)
 		}
@@ -237,6 +237,7 @@ func (c *comparison) stage() measure.Stage[session] {
 	stage := measure.Stage[session]{
 		// Sharing rounds spreads each benchmark over the whole run, so that a slow minute does not fall on a few.
 		Stateless: true, Batch: len(c.benchmarks),
+		RoundsAtOnce: c.harness.RoundsAtOnce, FavourSuspects: c.harness.Batch == 1,
 		Open: func(_ context.Context, target *measure.Target) (session, error) {
 			if target.Label == BaseLabel {
 				return session{c.base}, nil
@@ -244,11 +245,11 @@ func (c *comparison) stage() measure.Stage[session] {
 			return session{c.head}, nil
 		},
 	}
-	r := &rounds{Workspace: c.Workspace}
+	r := &rounds{Workspace: c.Workspace, batchOf: map[*benchmark]*batch{}}
 	for _, b := range c.benchmarks {
 		step := measure.Step[session]{
 			Case: b.name, Params: b.params, Metrics: b.metrics,
-			Due: func(round int) { r.enrol(b, round) },
+			Due: func(rounds int) { r.enrol(b, rounds) },
 			Run: func(ctx context.Context, s session, _ int) (measure.Outcome, error) { return r.measure(ctx, b, s.Side) },
 		}
 		if b.identical {

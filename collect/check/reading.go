@@ -21,6 +21,27 @@ func (r result) byCase() map[string][]schemas.Record {
 	return byCase
 }
 
+// split gives each of a job's rounds its own value of every record. A record that lacks one is left out, unless it is a failure.
+func (r result) split(rounds int) []result {
+	if rounds == 1 {
+		return []result{r}
+	}
+	parts := slices.Repeat([]result{r}, rounds)
+	for i := range parts {
+		parts[i].records = nil
+		for _, record := range r.records {
+			if record.OK() && len(record.Values) != rounds {
+				continue
+			}
+			if record.OK() {
+				record.Values = record.Values[i : i+1]
+			}
+			parts[i].records = append(parts[i].records, record)
+		}
+	}
+	return parts
+}
+
 // explained reports whether some benchmark's failure accounts for that of the process.
 func (r result) explained() bool {
 	return slices.ContainsFunc(r.records, func(record schemas.Record) bool { return record.Status == schemas.StatusFailed })

@@ -21,8 +21,8 @@ type benchmark struct {
 	// how and count are settled before its first round, for all sides alike. Without a count it runs for a time.
 	how   *Invocation
 	count int
-	// readings wait here from the process that took them until the round asks for them.
-	readings map[*Side]reading
+	// readings wait here from the process that took them until their rounds ask for them.
+	readings map[*Side][]reading
 	// soloTime is how long its last process took on a side that ran alone, or zero unless it was self-contained there.
 	soloTime map[*Side]time.Duration
 	// conflicts says that its batch once failed while the sides alternated.
@@ -35,10 +35,22 @@ type reading struct {
 	err     error
 }
 
+func (b *benchmark) takeReading(s *Side) reading {
+	waiting := b.readings[s]
+	b.readings[s] = waiting[1:]
+	if len(waiting) == 1 {
+		delete(b.readings, s)
+	}
+	return waiting[0]
+}
+
 // rounds runs benchmarks as the plan's steps ask for them.
 type rounds struct {
 	*Workspace
-	round int
+	// round counts from zero, and ahead is the number that are sure to be played, with this one.
+	round, ahead int
+	// begun says that a benchmark was measured in this round, so the next to enrol starts another.
+	begun bool
 	// batches hold the benchmarks that take part in this round, by the process that they share.
 	batches []*batch
 	batchOf map[*benchmark]*batch
@@ -56,10 +68,13 @@ func (b *batch) canAlternate() bool {
 
 // enrol puts a benchmark into this round. It shares a process only with those that run on the same sides, so that
 // both sides' processes do the same work, and that agree on whether the sides can alternate.
-func (r *rounds) enrol(b *benchmark, round int) {
-	if round != r.round || r.batchOf == nil {
-		r.round, r.batches, r.batchOf = round, nil, map[*benchmark]*batch{}
+func (r *rounds) enrol(b *benchmark, ahead int) {
+	if r.begun {
+		r.round++
+		r.begun, r.batches = false, nil
+		clear(r.batchOf)
 	}
+	r.ahead = ahead
 	for _, open := range slices.Backward(r.batches) {
 		first := open.benchmarks[0]
 		if len(open.benchmarks) >= r.harness.Batch || first.program != b.program {
@@ -77,14 +92,14 @@ func (r *rounds) enrol(b *benchmark, round int) {
 
 // measure gives one round of b on one side. A side that lacks b reads nothing, which makes it added or removed.
 func (r *rounds) measure(ctx context.Context, b *benchmark, s *Side) (measure.Outcome, error) {
+	r.begun = true
 	if !slices.Contains(b.live, s) {
 		return measure.Outcome{}, nil
 	}
 	if err := r.fill(ctx, b, s); err != nil {
 		return measure.Outcome{}, measure.Lost("%w", err)
 	}
-	read := b.readings[s]
-	delete(b.readings, s)
+	read := b.takeReading(s)
 	if read.err != nil {
 		b.live = slices.DeleteFunc(slices.Clone(b.live), func(other *Side) bool { return other == s })
 	}
@@ -115,7 +130,7 @@ func (r *rounds) fill(ctx context.Context, b *benchmark, s *Side) error {
 	})
 	readings, err := r.runBatch(ctx, s, waiting, b.how, r.options.Timeout)
 	for i, read := range readings {
-		waiting[i].readings[s] = read
+		waiting[i].readings[s] = []reading{read}
 	}
 	return err
 }

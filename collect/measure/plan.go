@@ -73,6 +73,12 @@ type Stage[S Session] struct {
 	// visits all of them. Zero means one, so that each step finishes, and is
 	// stored, before the next begins.
 	Batch int
+	// RoundsAtOnce, if set, is how many rounds may be played before the judge is asked again, for steps
+	// that measure several more cheaply than one at a time.
+	RoundsAtOnce int
+	// FavourSuspects gives extra rounds to the steps of a batch that seem to be over their budget.
+	// It suits steps that cost no more alone than beside the others.
+	FavourSuspects bool
 	// Reopen, if set, says which targets get a new session every round. A new
 	// server process each round averages out the bias that each one has.
 	Reopen func(target *Target) bool
@@ -101,8 +107,9 @@ type Step[S Session] struct {
 	// run again on that target; see Failure for the kinds.
 	Run func(ctx context.Context, session S, round int) (Outcome, error)
 	// Due, if set, announces each round that the step takes part in, before any step of its
-	// batch runs. A suite that measures several steps with one process learns from it which remain.
-	Due func(round int)
+	// batch runs. A suite that measures several steps with one process learns from it which remain,
+	// and how many rounds are sure to be played, counting this one.
+	Due func(rounds int)
 	// Silent keeps a step that measures nothing out of the progress line.
 	Silent bool
 }
@@ -114,6 +121,7 @@ type AnyStage interface {
 
 func (s Stage[S]) erased() Stage[Session] {
 	out := Stage[Session]{Name: s.Name, Batch: max(s.Batch, 1), Reopen: s.Reopen, Stateless: s.Stateless, Exclusive: s.Exclusive}
+	out.RoundsAtOnce, out.FavourSuspects = s.RoundsAtOnce, s.FavourSuspects
 	out.Open = func(ctx context.Context, target *Target) (Session, error) { return s.Open(ctx, target) }
 	for _, step := range s.Steps {
 		run := func(ctx context.Context, session Session, round int) (Outcome, error) {

@@ -1,31 +1,12 @@
 package measure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"time"
 
 	"benchpub/schemas"
-)
-
-// A Judge tells adaptive rounds when to stop.
-type Judge interface {
-	// Gates reports whether the record can decide a verdict.
-	Gates(record *schemas.Record) bool
-	// Decided reports whether more rounds could no longer help a cell, in a report of this many gated cells.
-	Decided(baseline, candidate *schemas.Record, cells int) bool
-}
-
-const (
-	// fewestRounds are measured even when --max-time is too short for them. With three, one of two targets would
-	// go first more often, and on a busy machine a cell can lose all three by chance.
-	fewestRounds = 4
-	// mostRounds keeps a very quick step from filling memory with rounds.
-	mostRounds = 20_000
-	// After the first few rounds the judge is asked each time their number has grown by a tenth.
-	lookGrowth = 10
 )
 
 // A trial is a step being measured.
@@ -35,6 +16,7 @@ type trial struct {
 	order    order
 	rounds   int
 	nextLook int
+	suspect  bool // at its last look
 }
 
 // A batch is the trials that share rounds.
@@ -45,6 +27,8 @@ type batch struct {
 	trials    []*trial
 	allowance time.Duration // its share of the run's time
 	spent     time.Duration
+	// spentOnExtra is the part that went on suspects alone, and roundTime what a round of all trials last took.
+	spentOnExtra, roundTime time.Duration
 }
 
 func (r *runner) runPass(ctx context.Context, p *pass) error {
@@ -102,32 +86,42 @@ func (b *batch) run(ctx context.Context) error {
 		b.progress.start = time.Now()
 	}
 	for len(b.trials) > 0 {
-		start := time.Now()
-		together := 0
-		for _, t := range b.trials {
-			if t.step.Due != nil {
-				t.step.Due(t.rounds)
-				together++
-			}
-		}
-		for _, t := range b.trials {
-			activity := stepName(t.step)
-			if together > 1 { // They may share a process, and the first would be named for all the time it takes.
-				activity = fmt.Sprintf("%d benchmarks", together)
-			}
-			if err := b.playRound(ctx, t, activity); err != nil {
+		trials, extra := b.due()
+		start, rounds := time.Now(), b.roundsAtOnce(trials)
+		for left := rounds; left > 0; left-- {
+			if err := b.playAll(ctx, trials, left); err != nil {
 				return err
 			}
 		}
-		for _, seat := range b.seats {
-			if reopen := b.pass.stage.Reopen; reopen != nil && reopen(seat.target) {
-				seat.close()
-			}
-		}
-		took := time.Since(start)
-		b.spent += took
-		if err := b.storeFinished(b.spent+took > b.allowance); err != nil {
+		b.charge(time.Since(start), rounds, extra)
+		if err := b.storeFinished(); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// playAll plays one round of each trial, which is the first of so many that are sure to be played.
+func (b *batch) playAll(ctx context.Context, trials []*trial, rounds int) error {
+	together := 0
+	for _, t := range trials {
+		if t.step.Due != nil {
+			t.step.Due(rounds)
+			together++
+		}
+	}
+	for _, t := range trials {
+		activity := stepName(t.step)
+		if together > 1 { // They may share a process, and the first would be named for all the time it takes.
+			activity = fmt.Sprintf("%d benchmarks", together)
+		}
+		if err := b.playRound(ctx, t, activity); err != nil {
+			return err
+		}
+	}
+	for _, seat := range b.seats {
+		if reopen := b.pass.stage.Reopen; reopen != nil && reopen(seat.target) {
+			seat.close()
 		}
 	}
 	return nil
@@ -170,20 +164,6 @@ func stepName(step *Step[Session]) string {
 	return step.Case + " " + step.Params.String()
 }
 
-// fixedRounds returns a trial's number of rounds, or zero when they are adaptive.
-func (b *batch) fixedRounds(t *trial) int {
-	if t.step.Rounds > 0 {
-		return t.step.Rounds
-	}
-	if b.options.Rounds > 0 {
-		return b.options.Rounds
-	}
-	if len(b.seats) < 2 || b.options.Judge == nil {
-		return b.minRounds
-	}
-	return 0
-}
-
 // share estimates how many steps' worth of the batch's unfinished work is done.
 func (b *batch) share(t *trial) float64 {
 	rounds := float64(t.rounds) + float64(slices.Index(b.trials, t))/float64(len(b.trials))
@@ -194,49 +174,6 @@ func (b *batch) share(t *trial) float64 {
 		done = min(done, float64(b.spent)/float64(b.allowance))
 	}
 	return min(done, 1) * float64(len(b.trials))
-}
-
-func (b *batch) finished(t *trial, outOfTime bool) bool {
-	if !slices.ContainsFunc(t.tallies, func(tally *tally) bool { return tally.failure == nil }) {
-		return true
-	}
-	limitedByUser := b.options.MaxTime > 0 && b.options.Rounds == 0 && t.step.Rounds == 0
-	if limitedByUser && outOfTime && t.rounds >= fewestRounds {
-		return true
-	}
-	if fixed := b.fixedRounds(t); fixed > 0 {
-		return t.rounds >= fixed
-	}
-	if t.rounds < b.minRounds {
-		return false
-	}
-	if outOfTime || t.rounds >= cmp.Or(t.step.MostRounds, mostRounds) {
-		return true
-	}
-	if t.rounds < t.nextLook {
-		return false
-	}
-	t.nextLook = t.rounds + t.rounds/lookGrowth
-	return b.decided(t)
-}
-
-// decided reports whether every gated cell is, between the first target and each other.
-func (b *batch) decided(t *trial) bool {
-	judge, first := b.options.Judge, t.tallies[0]
-	for _, s := range first.series {
-		baseline := b.record(t, first, s)
-		if !baseline.OK() || !judge.Gates(&baseline) {
-			continue
-		}
-		for _, other := range t.tallies[1:] {
-			if match := other.byKey[s.key]; match != nil {
-				if candidate := b.record(t, other, match); candidate.OK() && !judge.Decided(&baseline, &candidate, b.cells) {
-					return false
-				}
-			}
-		}
-	}
-	return true
 }
 
 func (b *batch) record(t *trial, tally *tally, s *series) schemas.Record {
@@ -252,11 +189,11 @@ func (b *batch) record(t *trial, tally *tally, s *series) schemas.Record {
 }
 
 // storeFinished stores the trials that need no more rounds, and drops them from the batch.
-func (b *batch) storeFinished(outOfTime bool) error {
+func (b *batch) storeFinished() error {
 	var records []schemas.Record
 	var keys []string
 	b.trials = slices.DeleteFunc(b.trials, func(t *trial) bool {
-		if !b.finished(t, outOfTime) {
+		if !b.finished(t) {
 			return false
 		}
 		for _, tally := range t.tallies {

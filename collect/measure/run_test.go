@@ -205,6 +205,8 @@ func (d decideAfter) Decided(baseline, _ *schemas.Record, _ int) bool {
 	return len(baseline.Values) >= d[baseline.Case]
 }
 
+func (decideAfter) Suspects(baseline, _ *schemas.Record) bool { return baseline.Case == "suspect" }
+
 func TestAdaptiveRoundsGoToUndecidedCells(t *testing.T) {
 	l := newLab("easy", "hard")
 	l.stage.Batch, l.stage.Reopen = 2, func(target *Target) bool { return target.Label == "a" }

@@ -2,9 +2,12 @@
 import { appendFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename } from "node:path";
+import { warmHeap } from "./heap.mjs";
 
 export const settings = JSON.parse(String(process.env.BENCHPUB_VITEST));
 export const { reportLoaded } = createRequire(settings.loaded)(settings.loaded);
+
+if (!settings.listing) warmHeap();
 
 // tinybench keeps and sorts the time of every call, which for more calls takes longer than making them.
 const mostCalls = 50_000;

@@ -11,7 +11,7 @@ import { wait } from "./turns.mjs";
 const [mode, request, out, ...rest] = process.argv.slice(2);
 const flags = rest.filter((word) => word.startsWith("-"));
 const sources = rest.filter((word) => !word.startsWith("-"));
-const { seconds, counts, turns, activity } = JSON.parse(readFileSync(request, "utf8"));
+const { seconds, counts, turns, activity, rounds, leads } = JSON.parse(readFileSync(request, "utf8"));
 const manifest = createRequire(join(process.cwd(), "package.json")).resolve("vitest/package.json");
 const major = parseInt(JSON.parse(readFileSync(manifest, "utf8")).version);
 const results = out + ".results";
@@ -21,14 +21,28 @@ const vitestURL = (file) => pathToFileURL(join(dirname(manifest), "dist", file))
 /** @param {string} file a file beside this one */
 const sibling = (file) => fileURLToPath(new URL(file, import.meta.url));
 
-/** Runs the benchmarks, whose workers append to the results, and returns what went wrong outside them. */
-async function run() {
-  // Most of a round goes on loading vitest. The workers, which run the benchmarks, do not use this cache.
+/** Measures the rounds, and returns what went wrong in the first that fails. */
+async function runRounds() {
+  // Loading vitest takes longer than a round. The workers, which run the benchmarks, do not use this cache.
   const { enableCompileCache } = /** @type {any} */ (Module); // from Node 22
   enableCompileCache?.(join(dirname(out), "..", "compiled"));
-  const { createVitest, parseCLI } = await import(vitestURL("node.js"));
+  const library = await import(vitestURL("node.js"));
   // The sides load vitest at the same time, but never the project.
   wait({ turns, activity });
+  for (let round = 0; round < rounds; round++) {
+    const wasFirst = round > 0 && leads === (round % 2 === 1);
+    if (wasFirst) wait({ turns, activity });
+    const errors = await run(library);
+    if (errors.length > 0 || failedTests.size > 0) return errors;
+  }
+  return [];
+}
+
+/**
+ * Runs the benchmarks in new workers, which append to the results, and returns what went wrong outside them.
+ * @param {any} library vitest's interface for Node
+ */
+async function run({ createVitest, parseCLI }) {
   const given = flags.length > 0 ? parseCLI(["vitest", ...flags]).options : {};
   const options = { watch: false, run: true, fileParallelism: false, coverage: { enabled: false }, passWithNoTests: true };
   const quiet = major >= 5 ? { benchmarkOnly: true, reporters: [{}] } : { benchmark: { reporters: [{}] } };
@@ -62,9 +76,18 @@ function failures(task) {
 
 /** @param {Result[]} all */
 function records(all) {
-  return all.map(({ name, file, seconds, error }) => {
+  /** @type {Map<string, Result[]>} */
+  const byBenchmark = new Map();
+  for (const result of all) {
+    const key = result.file + result.name;
+    byBenchmark.set(key, [...(byBenchmark.get(key) ?? []), result]);
+  }
+  return [...byBenchmark.values()].map((taken) => {
+    const { name, file } = taken[0];
+    const error = taken.find((result) => result.error)?.error;
+    const values = taken.map((result) => result.seconds);
     const record = { case: name, metric: "time", unit: "s", better: "lower", params: folder(all, name, file) };
-    return JSON.stringify(error ? { ...record, values: [], status: "failed", reason: error } : { ...record, values: [seconds] });
+    return JSON.stringify(error ? { ...record, values: [], status: "failed", reason: error } : { ...record, values });
   });
 }
 
@@ -96,7 +119,7 @@ process.env.BENCHPUB_VITEST = JSON.stringify({
   runners: vitestURL("runners.js"),
   tinybench: major >= 5 ? pathToFileURL(createRequire(manifest).resolve("tinybench")).href : undefined,
 });
-const errors = await run();
+const errors = await runRounds();
 const all = readFileSync(results, "utf8").split("\n").filter(Boolean).map((line) => JSON.parse(line));
 for (const result of all) result.error ??= failedTests.get(result.test);
 writeFileSync(out, "");

@@ -13,7 +13,7 @@ import (
 
 // canAlternate reports whether both sides' processes may be alive at once while b is measured.
 func (b *benchmark) canAlternate() bool {
-	return !b.conflicts && len(b.live) == 2 && b.soloTime[b.live[0]] > 0 && b.soloTime[b.live[1]] > 0
+	return !b.conflicts && !b.overlap.isFutile() && len(b.live) == 2 && b.soloTime[b.live[0]] > 0 && b.soloTime[b.live[1]] > 0
 }
 
 // alternate measures a batch in one process for each side, which take turns of a few milliseconds, beginning with first.
@@ -28,8 +28,9 @@ func (r *rounds) alternate(ctx context.Context, first *Side, benchmarks []*bench
 	if err != nil {
 		return err
 	}
-	failed := false
+	failed, intervals := false, map[*Side]interval{}
 	for i, res := range results {
+		intervals[sides[i]] = sides[i].lastInterval()
 		for _, round := range res.split(r.ahead) {
 			byCase := round.byCase()
 			for _, b := range benchmarks {
@@ -44,6 +45,8 @@ func (r *rounds) alternate(ctx context.Context, first *Side, benchmarks []*bench
 			clear(b.readings)
 			b.conflicts = true
 		}
+	} else if b := benchmarks[0]; b.overlap.solo != nil && !b.overlap.holds(intervals) {
+		clear(b.readings)
 	}
 	return nil
 }
@@ -69,10 +72,14 @@ func (r *rounds) runInTurns(ctx context.Context, sides []*Side, benchmarks []*be
 		j := r.newJob(s, benchmarks, benchmarks[0].how, r.turnsTimeout(benchmarks))
 		j.group, j.turns = groups[i], takers[i].dir
 		j.rounds, j.leads = r.ahead, i == 0
+		j.sharedStart = benchmarks[0].overlap.solo[s].start
 		running.Go(func() {
 			defer takers[i].leave()
 			results[i], errs[i] = s.run(ctx, j)
 		})
+		if j.sharedStart > 0 { // It has no driver to hold it back before the project's code runs.
+			takers[i].await()
+		}
 	}
 	grantTurns(takers)
 	running.Wait()

@@ -23,7 +23,11 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 	if err != nil || len(programs) == 0 {
 		return nil, err
 	}
-	alignment, err := s.goAlignment(ctx, p)
+	settings, err := s.goSettings(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	clock, err := s.goClock(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -33,8 +37,9 @@ func buildGo(ctx context.Context, s *Side, p project) ([]*program, error) {
 	for _, pkg := range programs {
 		names = append(names, pkg.name)
 		pkg.command = []string{filepath.Join(s.home, "bin", pkg.name, "bench.test.exe")}
+		pkg.hasClock = clock != nil
 		builds.Go(func() (err error) {
-			own := variables{"package": {pkg.name}, "program": pkg.command, "alignment": alignment}
+			own := variables{"package": {pkg.name}, "program": pkg.command, "alignment": settings.alignment(), "clock": clock}
 			if _, err := s.step(buildCtx, p.dir, "compile", own); err != nil {
 				return err
 			}
@@ -69,14 +74,30 @@ func (s *Side) checkGoSources(ctx context.Context, p project, packages []string)
 	return nil
 }
 
-// goAlignment returns the flag that starts every function on a cache line, unless it would replace the user's own linker
-// flags. Without it a change to one function shifts the loops of others across lines, which can cost a tight one 60%.
-func (s *Side) goAlignment(ctx context.Context, p project) ([]string, error) {
-	settings, err := s.step(ctx, p.dir, "settings", nil)
-	if version.Compare("go"+versionNumber.FindString(settings), "go1.25") < 0 || strings.Contains(settings, "-ldflags") {
-		return nil, err
+// goSettings are the values of go env that the build depends on.
+type goSettings struct {
+	Version  string `json:"GOVERSION"`
+	Flags    string `json:"GOFLAGS"`
+	Root     string `json:"GOROOT"`
+	ModCache string `json:"GOMODCACHE"`
+}
+
+func (s *Side) goSettings(ctx context.Context, p project) (settings goSettings, _ error) {
+	text, err := s.step(ctx, p.dir, "settings", nil)
+	if err != nil {
+		return settings, err
 	}
-	return []string{"-ldflags=-funcalign=64"}, nil
+	err = json.Unmarshal([]byte(text), &settings)
+	return settings, err
+}
+
+// alignment returns the flag that starts every function on a cache line, unless it would replace the user's own linker
+// flags. Without it a change to one function shifts the loops of others across lines, which can cost a tight one 60%.
+func (g goSettings) alignment() []string {
+	if version.Compare("go"+versionNumber.FindString(g.Version), "go1.25") < 0 || strings.Contains(g.Flags, "-ldflags") {
+		return nil
+	}
+	return []string{"-ldflags=-funcalign=64"}
 }
 
 func (s *Side) goPackages(ctx context.Context, p project) (programs []*program, _ error) {

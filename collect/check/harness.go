@@ -10,7 +10,7 @@ import (
 	"benchpub/internal/suggest"
 )
 
-//go:embed harnesses/*.toml drivers/*/*.py drivers/*/*.?js drivers/*/*.jfc drivers/*/*.sh
+//go:embed harnesses/*.toml drivers/*/*.py drivers/*/*.?js drivers/*/*.jfc drivers/*/*.sh drivers/*/*.go
 var embedded embed.FS
 
 // drivers are the scripts that harnesses' commands name as {drivers}/FILE.

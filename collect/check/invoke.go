@@ -42,6 +42,8 @@ type job struct {
 	// rounds, if set, is the number that the driver measures. The sides go first by turns, beginning with the one that leads.
 	rounds int
 	leads  bool
+	// sharedStart, if set, numbers the interval that overlaps the other side's.
+	sharedStart int
 	// group, if set, replaces the workspace's.
 	group *process.Group
 }
@@ -94,7 +96,7 @@ func (s *Side) start(ctx context.Context, j job, read func(o output, runErr erro
 	if err != nil {
 		return err
 	}
-	cmd.Env = slices.Concat(cmd.Env, j.program.env, s.roundEnv(j.round), []string{"BENCHPUB_LOADED=" + s.scratch("loaded")})
+	cmd.Env = slices.Concat(cmd.Env, j.program.env, s.roundEnv(j.round), s.clockEnv(j), []string{"BENCHPUB_LOADED=" + s.scratch("loaded")})
 	if name := w.harness.OutEnv; name != "" {
 		cmd.Env = append(cmd.Env, name+"="+s.scratch("out"))
 	}

@@ -27,6 +27,7 @@ type benchmark struct {
 	soloTime map[*Side]time.Duration
 	// conflicts says that its batch once failed while the sides alternated.
 	conflicts bool
+	overlap   overlap
 }
 
 // A reading is one round of a benchmark on one side.
@@ -167,7 +168,9 @@ func (r *rounds) runBatch(
 	readings := make([]reading, len(benchmarks))
 	for i, b := range benchmarks {
 		readings[i], b.soloTime[s] = res.reading(b, byCase), 0
-		if contained[b.name] && readings[i].err == nil {
+		// With a time in place of a count, the timer starts more often than it will in later rounds.
+		canOverlap := b.count > 0 && b.overlap.noteSolo(s, s.lastInterval(), readings[i].outcome)
+		if (contained[b.name] || canOverlap) && readings[i].err == nil {
 			b.soloTime[s] = took
 		}
 		if canSplit && len(byCase[b.name]) == 0 {

@@ -7,19 +7,24 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"benchpub/internal/process"
 )
 
 // A turnTaker is a driver's process that runs only in its turn. It has two named pipes in dir. To end a turn it writes a
-// line to ask: the thread that will take samples in the next one, or 0. It then waits for a byte on grant.
+// line to ask: the thread that will take samples in the next one, or 0, and the word overlap if that turn is to be
+// shared with the other side. It then waits for a byte on grant.
 type turnTaker struct {
 	dir        string
 	group      *process.Group
 	ask, grant *os.File
 	asked      *bufio.Scanner
-	// thread is the one that it named last.
-	thread int
+	// waits says that it has asked for a turn, or ended, since its last one.
+	waits, ended bool
+	// thread and overlaps are what it asked last.
+	thread   int
+	overlaps bool
 	// release undoes the pinning of that thread.
 	release func()
 }
@@ -49,9 +54,14 @@ func (t *turnTaker) leave() { _, _ = t.ask.WriteString("ended\n") }
 
 // await waits until the process asks for a turn, or ends.
 func (t *turnTaker) await() (ended bool) {
+	if t.waits {
+		return t.ended
+	}
 	t.asked.Scan()
-	thread, err := strconv.Atoi(t.asked.Text())
-	if err != nil {
+	number, overlaps := strings.CutSuffix(t.asked.Text(), " overlap")
+	thread, err := strconv.Atoi(number)
+	t.waits, t.ended, t.overlaps = true, err != nil, overlaps
+	if t.ended {
 		return true
 	}
 	if thread != t.thread && t.release != nil {
@@ -68,17 +78,29 @@ func grantTurns(takers []*turnTaker) {
 	queue := slices.DeleteFunc(slices.Clone(takers), (*turnTaker).await)
 	cpu, chosen := 0, false
 	for len(queue) > 0 {
-		next := queue[0]
-		queue = queue[1:]
-		if next.thread != 0 && !chosen {
-			cpu, chosen = process.LastCPU(next.thread)
+		var running []*turnTaker
+		running, queue = nextTurn(queue)
+		for _, next := range running {
+			if next.thread != 0 && !chosen {
+				cpu, chosen = process.LastCPU(next.thread)
+			}
+			if next.thread != 0 && chosen && next.release == nil {
+				next.release = next.group.Pin(next.thread, cpu)
+			}
 		}
-		if next.thread != 0 && chosen && next.release == nil {
-			next.release = next.group.Pin(next.thread, cpu)
+		for _, next := range running {
+			next.waits = false
+			_, _ = next.grant.WriteString("\n")
 		}
-		_, _ = next.grant.WriteString("\n")
-		if ended := next.await(); !ended {
-			queue = append(queue, next)
-		}
+		queue = append(queue, slices.DeleteFunc(running, (*turnTaker).await)...)
 	}
+}
+
+// nextTurn picks the first that wants to run alone. Those that want to overlap wait until all do.
+func nextTurn(queue []*turnTaker) (running, waiting []*turnTaker) {
+	i := slices.IndexFunc(queue, func(t *turnTaker) bool { return !t.overlaps })
+	if i < 0 {
+		return queue, nil
+	}
+	return []*turnTaker{queue[i]}, slices.Concat(queue[:i], queue[i+1:])
 }

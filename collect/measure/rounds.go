@@ -115,7 +115,8 @@ func (b *batch) playAll(ctx context.Context, trials []*trial, rounds int) error 
 		if together > 1 { // They may share a process, and the first would be named for all the time it takes.
 			activity = fmt.Sprintf("%d benchmarks", together)
 		}
-		if err := b.playRound(ctx, t, activity); err != nil {
+		b.showRounds(t, activity, rounds)
+		if err := b.playRound(ctx, t); err != nil {
 			return err
 		}
 	}
@@ -127,10 +128,17 @@ func (b *batch) playAll(ctx context.Context, trials []*trial, rounds int) error 
 	return nil
 }
 
-func (b *batch) playRound(ctx context.Context, t *trial, activity string) error {
-	if !t.step.Silent {
+func (b *batch) showRounds(t *trial, activity string, rounds int) {
+	switch {
+	case t.step.Silent:
+	case rounds > 1:
+		b.progress.show(fmt.Sprintf("%s, rounds %d to %d", activity, t.rounds+1, t.rounds+rounds), b.share(t))
+	default:
 		b.progress.show(fmt.Sprintf("%s, round %d", activity, t.rounds+1), b.share(t))
 	}
+}
+
+func (b *batch) playRound(ctx context.Context, t *trial) error {
 	// All are opened first, so that none is measured straight after its own loading while another is not.
 	turn := t.order.next(t.rounds, len(b.seats))
 	for _, i := range turn {

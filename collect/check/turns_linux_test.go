@@ -75,3 +75,16 @@ func TestAStrangersThreadIsNotPinned(t *testing.T) {
 		t.Errorf("the CPUs of a process outside the group were %q", got)
 	}
 }
+
+func TestProcessesOverlapOnlyOnceBothAskTo(t *testing.T) {
+	// Each waits in its shared turn for the other to have begun, which would never end if they ran one at a time.
+	t.Setenv("MET", t.TempDir())
+	const meet = `turn "$$ overlap"; touch "$MET/$$"; until [ "$(ls "$MET" | wc -l)" = 2 ]; do sleep 0.01; done; echo both; turn 0; `
+	got := takeTurns(t, meet+`echo a`, `turn 0; sleep 0.05; echo set-up; turn 0; echo more; `+meet+`echo b`)
+	if want := "set-up more both both a b"; strings.Join(got, " ") != want {
+		t.Errorf("the order was %s, want %s", got, want)
+	}
+	if got := takeTurns(t, `turn "$$ overlap"; echo a`, `turn 0; echo b`); strings.Join(got, " ") != "b a" {
+		t.Errorf("beside a process that ends without overlapping, the order was %s", got)
+	}
+}

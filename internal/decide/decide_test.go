@@ -253,3 +253,24 @@ func TestRoundsStopWhenTheyCannotHelp(t *testing.T) {
 		}
 	}
 }
+
+func TestACellIsSuspectWhenItSeemsOverItsBudget(t *testing.T) {
+	budgets, err := budget.New(schemas.Judging{}, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, c := range map[string]struct {
+		ratios  []float64
+		suspect bool
+	}{
+		"over, and not yet found": {around(1.12, 0.15, 30), true},
+		"over, within its noise":  {around(1.12, 0.4, 6), false},
+		"surely slower, but less": {around(1.08, 0.02, 30), false},
+		"faster":                  {around(0.8, 0.15, 30), false},
+	} {
+		pair := paired(c.ratios).pairs[0]
+		if got := (&Judge{Budgets: budgets}).Suspects(pair[0], pair[1]); got != c.suspect {
+			t.Errorf("%s: suspect is %v", name, got)
+		}
+	}
+}

@@ -45,7 +45,7 @@ func (r *rounds) alternate(ctx context.Context, first *Side, benchmarks []*bench
 			clear(b.readings)
 			b.conflicts = true
 		}
-	} else if b := benchmarks[0]; b.overlap.solo != nil && !b.overlap.holds(intervals) {
+	} else if b := benchmarks[0]; b.overlap.start != nil && !b.overlap.holds(intervals) {
 		clear(b.readings)
 	}
 	return nil
@@ -72,7 +72,7 @@ func (r *rounds) runInTurns(ctx context.Context, sides []*Side, benchmarks []*be
 		j := r.newJob(s, benchmarks, benchmarks[0].how, r.turnsTimeout(benchmarks))
 		j.group, j.turns = groups[i], takers[i].dir
 		j.rounds, j.leads = r.ahead, i == 0
-		j.sharedStart = benchmarks[0].overlap.solo[s].start
+		j.sharedStart = benchmarks[0].overlap.start[s]
 		running.Go(func() {
 			defer takers[i].leave()
 			results[i], errs[i] = s.run(ctx, j)

@@ -91,10 +91,14 @@ func (s *Side) goSettings(ctx context.Context, p project) (settings goSettings, 
 	return settings, err
 }
 
+func (g goSettings) isBefore(release string) bool {
+	return version.Compare("go"+versionNumber.FindString(g.Version), release) < 0
+}
+
 // alignment returns the flag that starts every function on a cache line, unless it would replace the user's own linker
 // flags. Without it a change to one function shifts the loops of others across lines, which can cost a tight one 60%.
 func (g goSettings) alignment() []string {
-	if version.Compare("go"+versionNumber.FindString(g.Version), "go1.25") < 0 || strings.Contains(g.Flags, "-ldflags") {
+	if g.isBefore("go1.25") || strings.Contains(g.Flags, "-ldflags") {
 		return nil
 	}
 	return []string{"-ldflags=-funcalign=64"}

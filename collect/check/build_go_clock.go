@@ -12,45 +12,68 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// The statements with which Go's testing package starts and stops a benchmark's timer.
-var (
-	timerStart = regexp.MustCompile(`(?m)^(\s+)(b\.start = .+)$`)
-	timerStop  = regexp.MustCompile(`(?m)^(\s+b\.duration \+= )(.+\(b\.start\))$`)
-)
+// A hook has a file of Go's standard library call a driver. It adds no line, so that stack traces stay true.
+type hook struct {
+	file, pattern, replacement string
+	// places is how many it matches in every Go that it is known to suit.
+	places int
+}
 
-// goClock returns the flag that compiles the clock of drivers/go into package testing, or none where that cannot be done.
+var clockHooks = []hook{
+	{"testing/benchmark.go", `^(\s+)(b\.start = .+)$`, "${1}BenchpubStart(); $2; time.BenchpubWasRead()", 2},
+	{"testing/benchmark.go", `^(\s+b\.duration \+= )(.+\(b\.start\))$`, "${1}BenchpubStop(time.BenchpubWasRead(), $2); defer BenchpubResume()", 1},
+	{"time/time.go", `^func (Now|Since|Until)\(.*\{$`, "$0 BenchpubNoteRead();", 3},
+	{"time/sleep.go", `^func when\(.*\{$`, "$0 BenchpubNoteRead();", 1},
+}
+
+// clockDrivers are the files that the hooks call, by the name that they get in the library.
+var clockDrivers = map[string]string{"testing/benchpub_linux.go": "gotesting/clock_linux.go", "time/benchpub.go": "gotime/read.go"}
+
+// goClock returns the flag that compiles the drivers' clock into the standard library, or none where that cannot be done.
 // Go refuses an overlay within its module cache, where it keeps downloaded toolchains, and takes only one.
 func (s *Side) goClock(settings goSettings) ([]string, error) {
 	w := s.workspace
+	isAlone := w.top == ""
 	_, isDownloaded := relative(settings.ModCache, settings.Root)
 	hasOverlay := slices.ContainsFunc(append([]string{settings.Flags}, w.options.BuildFlags...), func(flags string) bool {
 		return strings.Contains(flags, "-overlay")
 	})
-	if runtime.GOOS != "linux" || w.top == "" || isDownloaded || hasOverlay {
+	if runtime.GOOS != "linux" || isAlone || settings.isBefore("go1.21") || isDownloaded || hasOverlay {
 		return nil, nil
 	}
-	folder := filepath.Join(settings.Root, "src", "testing")
-	source, err := os.ReadFile(filepath.Join(folder, "benchmark.go"))
-	if err != nil {
-		return nil, err
-	}
-	hooked, isKnown := hookTimer(source)
-	if !isKnown {
+	library := filepath.Join(settings.Root, "src")
+	hooked := applyHooks(library, clockHooks)
+	if hooked == nil {
 		return nil, nil
 	}
-	hookedFile, overlayFile := filepath.Join(s.home, "benchmark.go"), filepath.Join(s.home, "overlay.json")
-	overlay, err := json.Marshal(map[string]map[string]string{"Replace": {
-		filepath.Join(folder, "benchmark.go"):      hookedFile,
-		filepath.Join(folder, "benchpub_linux.go"): filepath.Join(w.temp, "drivers", "go", "clock_linux.go"),
-	}})
-	err = cmp.Or(err, os.WriteFile(hookedFile, hooked, 0o644), os.WriteFile(overlayFile, overlay, 0o644))
-	return []string{"-overlay=" + overlayFile}, err
+	replace := map[string]string{}
+	for name, driver := range clockDrivers {
+		replace[filepath.Join(library, name)] = filepath.Join(w.temp, "drivers", driver)
+	}
+	for name, text := range hooked {
+		file := filepath.Join(s.home, strings.ReplaceAll(name, "/", "-"))
+		if err := os.WriteFile(file, text, 0o644); err != nil {
+			return nil, err
+		}
+		replace[filepath.Join(library, name)] = file
+	}
+	file := filepath.Join(s.home, "overlay.json")
+	overlay, err := json.Marshal(map[string]any{"Replace": replace})
+	return []string{"-overlay=" + file}, cmp.Or(err, os.WriteFile(file, overlay, 0o644))
 }
 
-// hookTimer has the timer call the clock, on the same lines so that stack traces stay true.
-// It knows a timer that starts in StartTimer and ResetTimer, and stops in StopTimer.
-func hookTimer(source []byte) (hooked []byte, isKnown bool) {
-	isKnown = len(timerStart.FindAll(source, -1)) == 2 && len(timerStop.FindAll(source, -1)) == 1
-	hooked = timerStart.ReplaceAll(source, []byte("${1}BenchpubStart(); $2"))
-	return timerStop.ReplaceAll(hooked, []byte("${1}BenchpubStop($2); defer BenchpubResume()")), isKnown
+// applyHooks returns the changed files by name, or nil for a library that some hook does not suit.
+func applyHooks(library string, hooks []hook) map[string][]byte {
+	files := map[string][]byte{}
+	for _, h := range hooks {
+		if files[h.file] == nil {
+			files[h.file], _ = os.ReadFile(filepath.Join(library, h.file))
+		}
+		pattern := regexp.MustCompile("(?m)" + h.pattern)
+		if len(pattern.FindAll(files[h.file], -1)) != h.places {
+			return nil
+		}
+		files[h.file] = pattern.ReplaceAll(files[h.file], []byte(h.replacement))
+	}
+	return files
 }

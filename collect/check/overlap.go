@@ -14,13 +14,13 @@ import (
 
 // A Go benchmark cannot be stopped between two iterations to give the other side a turn. So where its timed interval
 // keeps one thread busy, both sides run that interval at once on one CPU, and the kernel alternates them.
-// The clock in drivers/go charges each with its own thread's time, and says in every round whether that was all of it.
+// The clock in drivers/gotesting charges each with its own thread's time, and says in every round whether that was all of it.
 
 // An interval is the stretch from a start of a benchmark's timer to its stop.
 type interval struct {
 	// start counts the timer's starts in the process, since set-up comes between the earlier ones.
 	start int
-	// ran is its thread's time, or zero if the thread slept or had help.
+	// ran is its thread's time, or zero if the thread slept, had help or looked at the time.
 	ran time.Duration
 }
 
@@ -45,10 +45,10 @@ func (s *Side) clockEnv(j job) []string {
 
 // An overlap is what is known of running one benchmark's intervals at once.
 type overlap struct {
-	// solo is each side's quickest uninterrupted interval, from the rounds in which it ran alone.
-	solo map[*Side]interval
-	// rounds counts those that were tried so. Some had to be run again, as a side slept or was too quick to believe.
-	rounds, slept, tooQuick int
+	// start says which of each side's starts begins an interval that was once uninterrupted when the side ran alone.
+	start map[*Side]int
+	// rounds counts those that were tried so. Those in which a side was interrupted are run again.
+	rounds, interrupted int
 }
 
 // noteSolo takes a counted round that a side ran alone, and reports whether the side can overlap.
@@ -56,16 +56,13 @@ type overlap struct {
 func (o *overlap) noteSolo(s *Side, last interval, outcome measure.Outcome) bool {
 	// The kernel would not switch within less.
 	const shortest = 5 * time.Millisecond
-	best, known := o.solo[s]
 	if last.ran < shortest || slices.ContainsFunc(outcome.Readings, isCustom) {
-		return known
+		return o.start[s] > 0
 	}
-	if o.solo == nil {
-		o.solo = map[*Side]interval{}
+	if o.start == nil {
+		o.start = map[*Side]int{}
 	}
-	if !known || last.ran < best.ran {
-		o.solo[s] = last
-	}
+	o.start[s] = last.start
 	return true
 }
 
@@ -78,21 +75,14 @@ func isCustom(read measure.Reading) bool {
 // holds takes the sides' intervals from a round in which they overlapped, and reports whether its readings stand.
 func (o *overlap) holds(intervals map[*Side]interval) bool {
 	o.rounds++
-	slept, tooQuick := false, false
 	for s, last := range intervals {
-		slept = slept || last.ran == 0 || last.start != o.solo[s].start
-		// A benchmark that spins until a deadline needs only half the time of its own.
-		tooQuick = tooQuick || last.ran < o.solo[s].ran*3/4
+		if last.ran == 0 || last.start != o.start[s] {
+			o.interrupted++
+			return false
+		}
 	}
-	switch {
-	case slept:
-		o.slept++
-	case tooQuick:
-		o.tooQuick++
-	}
-	return !slept && !tooQuick
+	return true
 }
 
-// isFutile reports whether too many rounds are run again. That would hide a wait that comes in only some of them.
-// A machine's speed also changes, so more may be too quick.
-func (o *overlap) isFutile() bool { return o.slept > 1+o.rounds/20 || o.tooQuick > 3+o.rounds/3 }
+// isFutile reports whether too many rounds are run again, which would hide a wait that comes in only some of them.
+func (o *overlap) isFutile() bool { return o.interrupted > 1+o.rounds/20 }

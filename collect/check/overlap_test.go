@@ -42,8 +42,6 @@ func TestOverlappingEndsWhenItsRoundsKeepBeingRunAgain(t *testing.T) {
 	}{
 		"a rare sleep":             {interval{3, 0}, 50, false},
 		"a sleep in every fifth":   {interval{3, 0}, 5, true},
-		"a machine of two speeds":  {interval{3, usual * 6 / 10}, 5, false},
-		"spins until a deadline":   {interval{3, usual / 2}, 1, true},
 		"another interval is last": {interval{4, usual}, 1, true},
 	} {
 		o, s := new(overlap), new(Side)
@@ -63,16 +61,19 @@ func TestOverlappingEndsWhenItsRoundsKeepBeingRunAgain(t *testing.T) {
 	}
 }
 
-func TestTheTimerOfThisGoIsHookedOnItsOwnLines(t *testing.T) {
-	source, err := os.ReadFile(filepath.Join(build.Default.GOROOT, "src", "testing", "benchmark.go"))
-	if err != nil {
-		t.Fatal(err)
+func TestTheHooksSuitThisGoAndAddNoLine(t *testing.T) {
+	library := filepath.Join(build.Default.GOROOT, "src")
+	hooked := applyHooks(library, clockHooks)
+	if len(hooked) != 3 {
+		t.Fatalf("%d files are hooked", len(hooked))
 	}
-	hooked, isKnown := hookTimer(source)
-	if !isKnown || bytes.Count(hooked, []byte("Benchpub")) != 4 || bytes.Count(hooked, []byte("\n")) != bytes.Count(source, []byte("\n")) {
-		t.Errorf("known is %v, with %d calls", isKnown, bytes.Count(hooked, []byte("Benchpub")))
+	for name, text := range hooked {
+		source, _ := os.ReadFile(filepath.Join(library, name))
+		if !bytes.Contains(text, []byte("Benchpub")) || bytes.Count(text, []byte("\n")) != bytes.Count(source, []byte("\n")) {
+			t.Errorf("%s has no call, or other lines", name)
+		}
 	}
-	if _, isKnown := hookTimer(bytes.Replace(source, []byte("b.duration +="), []byte("b.total +="), 1)); isKnown {
-		t.Error("a timer that stops in another way is taken as known")
+	if applyHooks(library, []hook{{"time/time.go", `^func Now\(`, "", 2}}) != nil {
+		t.Error("a library that differs is hooked all the same")
 	}
 }

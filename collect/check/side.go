@@ -50,7 +50,7 @@ type program struct {
 	env     []string
 	// digest covers all the code that it runs, and is empty if nothing short of the whole tree does.
 	digest string
-	// hasClock says that it was built with the clock of drivers/go.
+	// hasClock says that it was built with the clock of drivers/gotesting.
 	hasClock bool
 	// sources may define its benchmarks. They are paths from the side's root.
 	sources []string

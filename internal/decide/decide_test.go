@@ -109,6 +109,19 @@ func check(t *testing.T, examples []example) {
 	}
 }
 
+func TestAllocationsThatStayAtZero(t *testing.T) {
+	allocating := func(bytes ...float64) report {
+		r := paired(bytes).edit(func(r *schemas.Record) { r.Metric, r.Unit = "bytes_per_op", "bytes" })
+		r.pairs[0][0].Values = same(0, len(bytes))
+		return r
+	}
+	check(t, []example{
+		{"the runtime starts a thread", allocating(0, 0, 1773, 0, 0, 0), "unchanged"},
+		{"every round allocates", allocating(64, 64, 1837, 64, 64, 64), "regressed"},
+		{"half of them do", allocating(64, 0, 64, 0, 64, 0), "look"},
+	})
+}
+
 func TestPairedRounds(t *testing.T) {
 	adaptive := func(r *schemas.Record) { r.Adaptive = true }
 	steadyPeers := slices.Repeat([][]float64{around(1, 0.02, 3)}, 20)

@@ -178,15 +178,18 @@ func (w *Weigher) pair(e *Evidence, baseline, candidate schemas.Values) bool {
 	w.baseline = sorted(w.baseline, w.changes)
 	n, estimate := float64(len(w.changes)), stats.TrimmedMean(w.baseline, trimming)
 	e.Rounds, e.Change, e.sampling = int32(n), estimate.Center, estimate.Error
-	// Ties make rounds look steadier than they are, so the error of rounding two readings is added.
-	if step, tied := stats.Step(w.baseline); tied {
+	cut := int(trimming * n)
+	least, most := w.baseline[cut], w.baseline[len(w.baseline)-1-cut]
+	// Ties make rounds look steadier than they are, so the error of rounding two readings is added. That leaves out
+	// allocations that stay at zero but for the runtime's strays, whose budget of nothing no error would fit.
+	staysZero := e.Baseline == 0 && least == 0 && most == 0 && (e.kind == memory || e.kind == steady)
+	if step, tied := stats.Step(w.baseline); tied && !staysZero {
 		step = min(step, coarsestStep, max(-w.baseline[0], last(w.baseline)))
 		e.sampling.Value += 2 * square(step) / 12 / (e.sampling.DF + 1)
 	}
 	// Correlated rounds count as fewer (Bartlett). Few rounds can hide their correlation, so it is taken higher by about
 	// its error; they also show a high one by chance, so it is capped.
-	cut := int(trimming * n)
-	seen := stats.Autocorrelation(w.changes, w.baseline[cut], w.baseline[len(w.baseline)-1-cut])
+	seen := stats.Autocorrelation(w.changes, least, most)
 	likely := min(max(seen+1.25/math.Sqrt(n), 0), n/(n+5))
 	e.sampling.Value *= (1 + likely) / (1 - likely)
 	e.sampling.DF *= 1 - min(max(seen+1/n, 0), likely)

@@ -25,13 +25,19 @@ import (
 )
 
 // BenchmarkCheckVerdicts counts, beside two bursty neighbours, how often check calls an unrelated change a regression,
-// and how often it finds a real slowdown in one benchmark of six. A trial is one check of each kind, each with up to a
-// minute of measuring. BENCHPUB_TRIALS sets their number.
+// and how often it finds a real slowdown in one benchmark of six. A trial is one check of each kind, each with at most a
+// minute of measuring. Go and criterion get less, since their noisiest benchmarks would use it all.
+// BENCHPUB_TRIALS sets their number.
 func BenchmarkCheckVerdicts(b *testing.B) {
 	for _, study := range []struct {
 		harness          string
 		slowdown, budget int
-	}{{"go", 6, 2}, {"pytest", 6, 2}, {"criterion", 6, 2}, {"vitest", 6, 2}, {"go", 3, 1}, {"criterion", 3, 1}} {
+		// maxTime leaves room for the round that is under way.
+		maxTime string
+	}{
+		{"go", 6, 2, "15s"}, {"pytest", 6, 2, "55s"}, {"criterion", 6, 2, "55s"}, {"vitest", 6, 2, "55s"},
+		{"go", 3, 1, "20s"}, {"criterion", 3, 1, "55s"},
+	} {
 		b.Run(fmt.Sprintf("%s/slowdown=%d/budget=%d", study.harness, study.slowdown, study.budget), func(b *testing.B) {
 			p, trials := sample.New(b, study.harness), trialCount(b)
 			p.Install()
@@ -39,8 +45,7 @@ func BenchmarkCheckVerdicts(b *testing.B) {
 			var falseAlarms, found, longest, total float64
 			check := func(trial int) sample.Verdict {
 				defer p.Reset()
-				// The time limit leaves room for the round that is under way.
-				v := p.Check("--budget", strconv.Itoa(study.budget), "--max-time=55s", "--seed", strconv.Itoa(trial), "--measure-identical",
+				v := p.Check("--budget", strconv.Itoa(study.budget), "--max-time", study.maxTime, "--seed", strconv.Itoa(trial), "--measure-identical",
 					"--profile-time=0")
 				seconds := measuringTime(b, v).Seconds()
 				longest, total = max(longest, seconds), total+seconds

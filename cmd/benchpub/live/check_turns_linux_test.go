@@ -20,11 +20,19 @@ const loggingBenchmarks = `package text
 import (
 	"fmt"
 	"os"
+	"syscall"
 	"testing"
 	"time"
 )
 
 var loaded = time.Now()
+
+// unseenNow goes past package time, whose use would keep the sides apart.
+func unseenNow() time.Time {
+	var now syscall.Timeval
+	syscall.Gettimeofday(&now)
+	return time.Unix(now.Unix())
+}
 
 func logged(b *testing.B, step func()) {
 	time.Sleep(20 * time.Millisecond)
@@ -32,7 +40,7 @@ func logged(b *testing.B, step func()) {
 	var began time.Time
 	for b.Loop() {
 		if began.IsZero() {
-			began = time.Now()
+			began = unseenNow()
 		}
 		step()
 	}
@@ -51,6 +59,13 @@ func BenchmarkSleep(b *testing.B) {
 		Checksum(1)
 		if calls++; calls%100 == 1 {
 			time.Sleep(time.Millisecond)
+		}
+	})
+}
+
+func BenchmarkSpin(b *testing.B) {
+	logged(b, func() {
+		for start := time.Now(); time.Since(start) < 5*time.Millisecond; {
 		}
 	})
 }
@@ -105,6 +120,9 @@ func TestCheckGoOverlapsOnlyWhatComputes(t *testing.T) {
 		if cell.Case == "BenchmarkChecksum" && cell.Metric != "time" && *cell.Candidate != 0 {
 			t.Errorf("the clock adds %v %s", *cell.Candidate, cell.Metric)
 		}
+	}
+	if spin := *v.Cell("spin").Candidate; spin < 0.005 {
+		t.Errorf("a spin of 5 ms took %v s", spin)
 	}
 	if change := *v.Cell("checksum").DeltaPct; change < 35 || change > 65 {
 		t.Errorf("half as much work again took %+.0f%%", change)

@@ -1,7 +1,7 @@
 // Package testing is compiled into Go's own package of that name, whose timer is made to call it. It lets both sides
 // run a benchmark's timed interval at once on one CPU, each charged only with the time that its own thread ran.
 //
-// It must build with old versions of Go, and allocates nothing after init, since that would count as the benchmark's.
+// It must build with Go 1.21, and allocates nothing after init, since that would count as the benchmark's.
 package testing
 
 import (
@@ -72,8 +72,8 @@ func BenchpubStart() {
 	c.before.threadTime = benchpubThreadTime()
 }
 
-// BenchpubStop takes the time since the timer started, and returns the time to charge.
-func BenchpubStop(elapsed time.Duration) time.Duration {
+// BenchpubStop takes whether the benchmark looked at the time, and how much has passed. It returns the time to charge.
+func BenchpubStop(readTime bool, elapsed time.Duration) time.Duration {
 	c := &benchpubClock
 	if !c.running {
 		return elapsed
@@ -82,6 +82,9 @@ func BenchpubStop(elapsed time.Duration) time.Duration {
 	after := benchpubUsage{threadTime: benchpubThreadTime()}
 	after.count()
 	ran := after.uninterruptedSince(&c.before)
+	if readTime {
+		ran = 0
+	}
 	benchpubReport(ran)
 	if c.procs == 0 || ran == 0 {
 		return elapsed

@@ -26,7 +26,7 @@ import (
 
 // BenchmarkCheckVerdicts counts, beside two bursty neighbours, how often check calls an unrelated change a regression,
 // and how often it finds a real slowdown in one benchmark of six. A trial is one check of each kind, each with at most a
-// minute of measuring. Go and criterion get less, since their noisiest benchmarks would use it all.
+// minute of measuring. Some rows get less, since their noisiest benchmarks would use it all.
 // BENCHPUB_TRIALS sets their number.
 func BenchmarkCheckVerdicts(b *testing.B) {
 	for _, study := range []struct {
@@ -36,7 +36,7 @@ func BenchmarkCheckVerdicts(b *testing.B) {
 		maxTime string
 	}{
 		{"go", 6, 2, "15s"}, {"pytest", 6, 2, "55s"}, {"criterion", 6, 2, "55s"}, {"vitest", 6, 2, "55s"},
-		{"go", 3, 1, "20s"}, {"criterion", 3, 1, "55s"},
+		{"go", 3, 1, "20s"}, {"criterion", 3, 1, "25s"},
 	} {
 		b.Run(fmt.Sprintf("%s/slowdown=%d/budget=%d", study.harness, study.slowdown, study.budget), func(b *testing.B) {
 			p, trials := sample.New(b, study.harness), trialCount(b)

@@ -117,10 +117,17 @@ func (b *batch) look(t *trial) (decided bool) {
 	judge := b.options.Judge
 	decided, t.suspect = true, false
 	for baseline, candidate := range b.gatedPairs(t) {
-		if !judge.Decided(baseline, candidate, b.cells) {
-			decided = false
-			t.suspect = t.suspect || b.pass.stage.FavourSuspects && judge.Suspects(baseline, candidate)
+		if judge.Decided(baseline, candidate, b.cells) {
+			continue
 		}
+		if !b.pass.stage.FavourSuspects {
+			return false
+		}
+		if judge.Suspects(baseline, candidate) {
+			t.suspect = true
+			return false
+		}
+		decided = false
 	}
 	return decided
 }
